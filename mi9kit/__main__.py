@@ -1,0 +1,3 @@
+from mi9kit.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,40 @@
+"""Argument parsing only. A command imports its implementation when it runs, so `--help` stays quick."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from mi9kit import __version__
+from mi9kit.cli import behavior, intent, monitor, pipeline, study
+from mi9kit.errors import EndpointError, InputError, ReplyError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit 0: done; 1: some items failed; 2: bad input or usage; 130: interrupted."""
+    parser = argparse.ArgumentParser(prog="mi9kit", description="Run and measure the governance of AI agents.")
+    parser.add_argument("--version", action="version", version=f"mi9kit {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for area in (study, pipeline, monitor, intent, behavior):
+        area.register(commands)
+    args = parser.parse_args(argv)
+    logging.basicConfig(format="%(message)s")
+    try:
+        return int(args.run(args))
+    except KeyboardInterrupt:
+        return _fail("interrupted; finished work is kept, and a rerun resumes", 130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
+        return 0
+    except (InputError, EndpointError) as error:
+        return _fail(str(error), 2)
+    except ReplyError as error:
+        return _fail(str(error), 1)
+    except OSError as error:
+        return _fail(f"{error.filename or 'cannot go on'}: {error.strerror or error}; finished work is kept", 1)
+
+
+def _fail(message: str, code: int) -> int:
+    print(f"mi9kit: {message}", file=sys.stderr)
+    return code

@@ -1,0 +1,5 @@
+from mi9kit.cli.options import Commands
+
+
+def register(commands: Commands) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""AI-Intent: a compliance gate between investment agents."""

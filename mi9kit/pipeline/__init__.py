@@ -1,0 +1,1 @@
+"""Scenario, governed run, judge and summary."""

@@ -1,0 +1,1 @@
+"""Workspaces, studies, the notebook runner and sweeps."""

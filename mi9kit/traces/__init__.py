@@ -1,0 +1,1 @@
+"""Where events come from: outside formats, the three log views and the simulator."""
