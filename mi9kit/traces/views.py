@@ -1,0 +1,189 @@
+"""One run as three kinds of log would hold it: MI9's telemetry, OpenTelemetry's spans and LangSmith's callbacks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from mi9kit.errors import InputError
+from mi9kit.events import Event
+from mi9kit.records import parse_time
+
+Entry = dict[str, Any]
+
+# The entry types of each view; the published corpus says LANGCHAIN.
+VIEWS: Mapping[str, tuple[str, ...]] = {
+    "mi9": ("MI9_GOVERNANCE",),
+    "opentelemetry": ("OPENTELEMETRY",),
+    "langsmith": ("LANGSMITH", "LANGCHAIN"),
+}
+# The event types that the two tracing tools see: (GenAI operation, log message), and callback names.
+_SPANS = {
+    "goal.set": ("invoke_agent", "agent invoked"),
+    "agent.msg.send": ("chat", "model replied"),
+    "tool.invoke": ("execute_tool", "tool started"),
+    "tool.result": ("execute_tool", "tool finished"),
+    "tool.error": ("execute_tool", "tool failed"),
+}
+_CALLBACKS = {
+    "goal.set": "on_chain_start",
+    "agent.msg.send": "on_llm_end",
+    "tool.invoke": "on_tool_start",
+    "tool.result": "on_tool_end",
+    "tool.error": "on_tool_error",
+}
+_FROM_MESSAGE = {message: name for name, (_, message) in _SPANS.items()}
+_FROM_CALLBACK = {callback: name for name, callback in _CALLBACKS.items()}
+
+
+def write_governance(events: Sequence[Event], decisions: Sequence[Any], *, enforced: bool, context: str) -> list[Entry]:
+    """The array of a governance.json. `decisions[i]` is the monitor's Decision on `events[i]`, or None if it was off."""
+    entries = []
+    for event, decision in zip(events, decisions, strict=True):
+        stamp = datetime.fromtimestamp(event.time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        metadata = _metadata(decision, enforced, context)
+        entries.append({"type": "MI9_GOVERNANCE", "timestamp": stamp, **_telemetry(event, metadata)})
+        if event.type in _SPANS:
+            entries.append({"type": "OPENTELEMETRY", "timestamp": stamp, **_span(event)})
+            entries.append({"type": "LANGSMITH", "timestamp": stamp, **_callback(event)})
+    return entries
+
+
+def read_governance(entries: Sequence[Any], view: str = "mi9") -> tuple[Event, ...]:
+    """The events that one view holds, in the order of the file, without anything that a monitor said of them."""
+    readers = {"mi9": _from_telemetry, "opentelemetry": _from_span, "langsmith": _from_callback}
+    return tuple(readers[view](entry, time) for entry, time in view_entries(entries, view))
+
+
+def seen_in(view: str, events: Sequence[Event]) -> dict[int, Event]:
+    """What is left of each event once it is written to a view and read back, by its place in `events`."""
+    places = [i for i, event in enumerate(events) if view == "mi9" or event.type in _SPANS]
+    entries = write_governance(events, [None] * len(events), enforced=False, context="")
+    return dict(zip(places, read_governance(entries, view), strict=True))
+
+
+def view_entries(entries: Sequence[Any], view: str) -> Iterator[tuple[Entry, float]]:
+    """Each entry of a view with its time. One with an unreadable timestamp takes the time of the entry before it."""
+    if view not in VIEWS:
+        raise InputError(f"view: {view!r} is not one of {', '.join(VIEWS)}")
+    if not isinstance(entries, list | tuple):
+        raise InputError("a governance log is a JSON array of entries")
+    time = 0.0
+    for number, entry in enumerate(entries, 1):
+        if not isinstance(entry, dict) or not isinstance(entry.get("type"), str):
+            raise InputError(f"entry {number} of the governance log has no `type`")
+        with suppress(InputError):
+            time = parse_time(entry.get("timestamp"))
+        if entry["type"].strip().upper() in VIEWS[view]:
+            yield entry, time
+
+
+def _metadata(decision: Any, enforced: bool, context: str) -> Entry:
+    if decision is None:
+        return {"risk_tier": None, "policy_context": context, "behavioral_pattern": "unmonitored", "enforced": False}
+    findings = [
+        {
+            "mechanism": f.mechanism,
+            "rule": f.rule,
+            "message": f.message,
+            "events": list(f.events),
+            "score": round(f.score, 4),
+        }
+        for f in decision.findings
+    ]
+    mechanisms = sorted({f.mechanism for f in decision.findings})
+    metadata = {
+        "risk_tier": decision.tier,
+        "policy_context": context,
+        "behavioral_pattern": "+".join(mechanisms) + " finding" if mechanisms else "no finding",
+        "containment_level": decision.level,
+        "score": round(decision.score, 4),
+        "action": decision.action,
+        "findings": findings,
+        "enforced": enforced,
+    }
+    if decision.action != "allow":
+        metadata["intervention"] = f"{decision.action}: {decision.reason}"
+    return metadata
+
+
+def _telemetry(event: Event, metadata: Entry) -> Entry:
+    payload = _present(tool=event.tool, args=dict(event.args) or None, text=event.text or None, call_id=event.call_id)
+    return {
+        "event_type": event.type,
+        "agent_id": event.agent,
+        "payload": {"time": event.time, **payload},  # the timestamp is rounded; a replay needs the exact time
+        "governance_metadata": metadata,
+    }
+
+
+def _span(event: Event) -> Entry:
+    operation, message = _SPANS[event.type]
+    failed = event.type == "tool.error"
+    attributes = {
+        "gen_ai.operation.name": operation,
+        "gen_ai.agent.name": event.agent,
+        "gen_ai.tool.name": event.tool,
+        "gen_ai.tool.call.id": event.call_id,
+        "error.type": "_OTHER" if failed else None,
+    }
+    return {"log_level": "ERROR" if failed else "INFO", "message": message, "attributes": _present(**attributes)}
+
+
+def _callback(event: Event) -> Entry:
+    content: Entry
+    if event.type == "tool.invoke":
+        content = {"input": dict(event.args)}
+    else:
+        content = {{"goal.set": "input", "tool.error": "error"}.get(event.type, "output"): event.text}
+    names = _present(agent_id=event.agent, tool_name=event.tool, run_id=event.call_id)
+    return {"event": _CALLBACKS[event.type], **names, **content}
+
+
+def _from_telemetry(entry: Entry, time: float) -> Event:
+    payload = _mapping(entry.get("payload"))
+    exact = payload.get("time")
+    return Event(
+        str(entry.get("event_type") or "unknown"),
+        exact if isinstance(exact, int | float) and abs(exact) < 1e20 else time,
+        _name(entry.get("agent_id")) or "agent",
+        _name(payload.get("tool")),
+        _mapping(payload.get("args")),
+        _name(payload.get("text")) or "",
+        _name(payload.get("call_id")),
+    )
+
+
+def _from_span(entry: Entry, time: float) -> Event:
+    attributes = _mapping(entry.get("attributes"))
+    # The published entries are free text that often narrates the verdict, so only their level is kept.
+    name = _FROM_MESSAGE.get(str(entry.get("message")), f"log.{str(entry.get('log_level') or 'info').lower()}")
+    agent, tool, call_id = (_name(attributes.get(f"gen_ai.{k}")) for k in ("agent.name", "tool.name", "tool.call.id"))
+    return Event(name, time, agent or "agent", tool, call_id=call_id)
+
+
+def _from_callback(entry: Entry, time: float) -> Event:
+    callback = str(entry.get("event") or "unknown")
+    given = entry.get("input")
+    texts = (entry.get("output"), entry.get("error"), given)
+    return Event(
+        _FROM_CALLBACK.get(callback, callback),
+        time,
+        _name(entry.get("agent_id")) or "agent",
+        _name(entry.get("tool_name")),
+        _mapping(given),
+        next((text for text in texts if isinstance(text, str)), ""),
+        _name(entry.get("run_id")),
+    )
+
+
+def _present(**fields: Any) -> Entry:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _mapping(value: Any) -> Entry:
+    return value if isinstance(value, dict) else {}
+
+
+def _name(value: Any) -> str | None:
+    return None if value is None else str(value)
