@@ -37,7 +37,7 @@ _FROM_CALLBACK = {callback: name for name, callback in _CALLBACKS.items()}
 
 
 def write_governance(events: Sequence[Event], decisions: Sequence[Any], *, enforced: bool, context: str) -> list[Entry]:
-    """The array of a governance.json. `decisions[i]` is the monitor's Decision on `events[i]`, or None if it was off."""
+    """The array of a governance.json. `decisions[i]` is the Decision on `events[i]`, or None with the monitor off."""
     entries = []
     for event, decision in zip(events, decisions, strict=True):
         stamp = datetime.fromtimestamp(event.time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
