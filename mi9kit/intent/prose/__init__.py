@@ -1,0 +1,1 @@
+"""The reader that turns prose into claims."""
