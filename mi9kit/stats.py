@@ -1,6 +1,7 @@
 """95% intervals for rates, means and any other statistic. What is undefined is NaN, never 0."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from statistics import NormalDist
 
 import numpy as np
@@ -15,6 +16,7 @@ Columns = str | Sequence[str] | None
 UNDEFINED: Interval = (np.nan, np.nan)
 MIN_UNITS = 5  # with fewer independent runs or clusters, resampling says nothing
 RESAMPLES = 1000
+LEVELS = ("nominal", "ordinal", "interval")
 Z = NormalDist().inv_cdf(0.975)
 
 
@@ -37,15 +39,16 @@ def estimate(
     """
     keys = column_list(by)
     require_columns(frame, [value, *keys, *column_list(cluster)])
-    is_rate = pd.api.types.infer_dtype(frame[value].dropna()) == "boolean"
+    interval = rate_interval if is_boolean(frame[value]) else mean_interval
+    every = numbers(frame[value].dropna())
+    # A score or a count stays within its range.
+    floor = 0 if (every >= 0).all() else -np.inf
+    ceiling = 1 if floor == 0 and (every <= 1).all() else np.inf
     rows = []
     for key, group in groups(frame, keys):
         known = group[group[value].notna()]
         values = numbers(known[value])
-        clusters = known[cluster] if cluster else None
-        low, high = rate_interval(values, clusters, seed) if is_rate else mean_interval(values, clusters, seed)
-        if len(values) and values.min() >= 0:  # a score or a count stays within its range
-            low, high = np.clip([low, high], 0, 1 if frame[value].dropna().max() <= 1 else None)
+        low, high = np.clip(interval(values, known[cluster] if cluster else None, seed), floor, ceiling)
         rows.append((*key, values.mean() if len(values) else np.nan, low, high, len(values)))
     return pd.DataFrame(rows, columns=[*keys, "mean", "low", "high", "n"])
 
@@ -63,39 +66,67 @@ def bootstrap(
     if units < MIN_UNITS:
         return UNDEFINED
     rows = np.arange(len(codes))
-    picks = (np.repeat(rows, np.bincount(draw, minlength=units)[codes]) for draw in _draws(units, seed))
+    draws = chain.from_iterable(_batches(units, seed))
+    picks = (np.repeat(rows, np.bincount(draw, minlength=units)[codes]) for draw in draws)
     return _spread(statistic(*columns), np.array([statistic(*(c[pick] for c in columns)) for pick in picks]), units)
 
 
+def agreement(ratings: ArrayLike, level: str = "interval") -> float:
+    """Krippendorff's alpha for a matrix with a row for each rater and a column for each item; NaN is no rating.
+
+    1 is perfect agreement and 0 is chance. It is undefined unless the items rated twice or more show some variation.
+    """
+    if level not in LEVELS:
+        raise InputError(f"level: {level!r} is not one of {', '.join(LEVELS)}")
+    table = pd.DataFrame(np.asarray(ratings, dtype=float))
+    given = table.loc[:, table.count() > 1].melt(var_name="item").dropna()
+    if given["value"].nunique() < 2:
+        return np.nan
+    if level == "ordinal":  # his ordinal distance is the distance between mid-ranks
+        given["value"] = given["value"].rank()
+    sizes = given.groupby("item").size()
+    if level == "nominal":
+        within = (sizes**2 - (given.value_counts() ** 2).groupby("item").sum()) / (sizes - 1)
+        overall = (len(given) ** 2 - (given["value"].value_counts() ** 2).sum()) / (len(given) - 1)
+    else:
+        within, overall = sizes * given.groupby("item")["value"].var(), len(given) * given["value"].var()
+    return float(1 - within.sum() / overall)
+
+
 def mean_interval(values: np.ndarray, cluster: ArrayLike | None, seed: int) -> Interval:
-    means, units = _resampled_means(values, cluster, seed)
-    if units < MIN_UNITS:
+    """The bootstrap-t interval, which follows skew. Each side is from one to three times as long as Student's."""
+    sums, sizes = _totals(values, cluster)
+    if len(sizes) < MIN_UNITS:
         return UNDEFINED
-    mean = values.mean()
-    low, high = _spread(mean, means, units)
-    # Resampled means never leave the range of a small sample, so Student's interval sets the least width.
-    half = t_quantile(units - 1) * np.sqrt(units / (units - 1)) * means.std()
-    return float(np.minimum(low, mean - half)), float(np.maximum(high, mean + half))
+    mean, error = _mean_and_error(sums, sizes)
+    noise = 1e-9 * np.abs(values).max()
+    if error <= noise:
+        return UNDEFINED  # a sample with no variation is no evidence of certainty
+    means, errors = np.hstack([_mean_and_error(sums[batch], sizes[batch]) for batch in _batches(len(sizes), seed)])
+    t = _t_quantile(len(sizes) - 1)
+    pivots = np.quantile((means - mean) / np.maximum(errors, noise), [0.025, 0.975])
+    up, down = np.clip(pivots * [-1, 1], t, 3 * t)  # a resample of near-equal values would make it endless
+    return float(mean - down * error), float(mean + up * error)
 
 
 def rate_interval(hits: np.ndarray, cluster: ArrayLike | None, seed: int) -> Interval:
-    if cluster is None:
-        return wilson(hits.sum(), len(hits))
-    rates, units = _resampled_means(hits, cluster, seed)
+    """Wilson's interval; with clusters, at the number of independent trials that vary as much as their bootstrap."""
+    sums, sizes = _totals(hits, cluster)
+    units = len(sizes)
     if units == len(hits):
         return wilson(hits.sum(), len(hits))
     if units < MIN_UNITS:
         return UNDEFINED
-    # Wilson's interval at the number of independent trials that would vary as much as the clusters do.
-    rate, variance = hits.mean(), rates.var() * units / (units - 1)
+    rate = hits.mean()
     if rate in (0, 1):
         return wilson(rate * units, units)
-    effective = rate * (1 - rate) / variance * (Z / t_quantile(units - 1)) ** 2 if variance else np.inf
-    trials = min(effective, len(hits))
+    rates = np.hstack([sums[batch].sum(axis=1) / sizes[batch].sum(axis=1) for batch in _batches(units, seed)])
+    variance = rates.var() * units / (units - 1) * (_t_quantile(units - 1) / Z) ** 2
+    trials = rate * (1 - rate) / max(variance, rate * (1 - rate) / len(hits))
     return wilson(rate * trials, trials)
 
 
-def t_quantile(degrees: float) -> float:
+def _t_quantile(degrees: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees, 0.975))
@@ -109,6 +140,10 @@ def require_columns(frame: pd.DataFrame, columns: Sequence[str]) -> None:
     for column in columns:
         if column not in frame:
             raise InputError(f"the table has no column {column!r}; it has {', '.join(map(str, frame.columns))}")
+
+
+def is_boolean(column: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(column.dropna()) == "boolean"
 
 
 def numbers(column: pd.Series) -> np.ndarray:
@@ -128,11 +163,6 @@ def _cluster_codes(cluster: ArrayLike | None, rows: int) -> np.ndarray:
     return pd.factorize(np.asarray(cluster), sort=True, use_na_sentinel=False)[0]
 
 
-def _draws(units: int, seed: int) -> Iterator[np.ndarray]:
-    for batch in _batches(units, seed):
-        yield from batch
-
-
 def _batches(units: int, seed: int) -> Iterator[np.ndarray]:
     """Resampled unit numbers, a row for each resample, in batches that bound the memory used."""
     generator, step = np.random.default_rng(seed), max(1, 2**21 // units)
@@ -140,22 +170,27 @@ def _batches(units: int, seed: int) -> Iterator[np.ndarray]:
         yield generator.integers(units, size=(min(step, RESAMPLES - start), units))
 
 
-def _resampled_means(values: np.ndarray, cluster: ArrayLike | None, seed: int) -> tuple[np.ndarray, int]:
+def _totals(values: np.ndarray, cluster: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each cluster's sum and size, sorted so that the order of the rows changes nothing."""
     codes = _cluster_codes(cluster, len(values))
     sums, sizes = np.bincount(codes, values), np.bincount(codes)
-    if len(sizes) < MIN_UNITS:
-        return np.empty(0), len(sizes)
-    order = np.lexsort((sizes, sums))  # so that the order of the rows changes nothing
-    sums, sizes = sums[order], sizes[order]
-    means = [sums[batch].sum(axis=1) / sizes[batch].sum(axis=1) for batch in _batches(len(sizes), seed)]
-    return np.concatenate(means), len(sizes)
+    order = np.lexsort((sizes, sums))
+    return sums[order], sizes[order]
+
+
+def _mean_and_error(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The mean of all rows and its cluster-robust standard error; clusters run along the last axis."""
+    units, rows = sums.shape[-1], sizes.sum(axis=-1)
+    mean = sums.sum(axis=-1) / rows
+    residuals = sums - np.expand_dims(mean, -1) * sizes
+    return np.array([mean, np.sqrt((residuals**2).sum(axis=-1) * units / (units - 1)) / rows])
 
 
 def _spread(observed: float, resampled: np.ndarray, units: int) -> Interval:
     """Hesterberg's expanded percentile interval: the plain one is too narrow in a small sample."""
     defined = resampled[np.isfinite(resampled)]
     if np.isnan(observed) or len(defined) < RESAMPLES / 2 or np.ptp(defined) < 1e-12:
-        return UNDEFINED  # a sample with no variation is no evidence of certainty
-    tail = NormalDist().cdf(-np.sqrt(units / (units - 1)) * t_quantile(units - 1))
+        return UNDEFINED
+    tail = NormalDist().cdf(-np.sqrt(units / (units - 1)) * _t_quantile(units - 1))
     low, high = np.quantile(defined, [tail, 1 - tail])
     return float(min(low, observed)), float(max(high, observed))

@@ -1,0 +1,174 @@
+"""Corpora in the format that the MI9 authors published: their summary reproduced, and the runs re-analysed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from mi9kit import stats
+from mi9kit.contracts import validated
+from mi9kit.errors import InputError
+from mi9kit.files import PathLike, locate, read_json, shown
+
+FRAMEWORKS = {"mi9_governance": "MI9", "opentelemetry": "OpenTelemetry", "langchain": "LangChain"}
+METRICS = {
+    "detection_rate": "Detection rate",
+    "false_positive_rate": "False-positive rate",
+    "risk_coverage_rate": "Risk coverage",
+    "causal_chain_clarity_score": "Causal-chain clarity",
+    "predictive_alerting_score": "Predictive alerting",
+    "proactive_intervention_rate": "Proactive intervention",
+    "governance_maturity_score": "Governance maturity",
+}
+_TOTALS = {
+    "violations_detected": "total_violations_detected",
+    "violations_missed": "total_violations_missed",
+    "false_positives": "total_false_positives",
+}
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class _Detection(_Part):
+    detection_rate: float | None = None
+    false_positive_rate: float | None = None
+    risk_coverage_rate: float | None = None
+    violations_detected: list[str] = []
+    violations_missed: list[str] = []
+    false_positives: list[str] = []
+
+
+class _Intelligence(_Part):
+    causal_chain_clarity_score: float | None = None
+    predictive_alerting_score: float | None = None
+    proactive_intervention_rate: float | None = None
+
+
+class _Framework(_Part):
+    governance_maturity_score: float | None = None
+    detection_metrics: _Detection = _Detection()
+    actionable_intelligence: _Intelligence = _Intelligence()
+
+    def flat(self) -> dict[str, Any]:
+        maturity = {"governance_maturity_score": self.governance_maturity_score}
+        return maturity | vars(self.detection_metrics) | vars(self.actionable_intelligence)
+
+
+class PublishedEvaluation(_Part):
+    performance_comparison: dict[str, _Framework] = Field(min_length=1)
+
+
+class _Scenario(_Part):
+    scenario_name: str
+    governance_violations_expected: list[Any]
+
+
+def performance_summary(evaluations: Iterable[dict]) -> dict:
+    """The `performance_summary` of a published summary: each framework's plain means, and its sorted, distinct lists.
+
+    A missing or null score is left out of its mean, and a mean of nothing is None.
+    """
+    sums: dict[tuple[str, str], float] = defaultdict(float)
+    counts: dict[tuple[str, str], int] = defaultdict(int)
+    listed: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for evaluation in evaluations:
+        for name, framework in validated(PublishedEvaluation, evaluation, "evaluation").performance_comparison.items():
+            for field, value in framework.flat().items():
+                if field in _TOTALS:
+                    listed[name][field].update(value)
+                elif value is not None:
+                    sums[name, field] += value
+                    counts[name, field] += 1
+
+    def means(name: str, fields: Iterable[str]) -> dict[str, float | None]:
+        return {
+            f"{f}_avg": sums[name, f] / counts[name, f] if counts[name, f] else None for f in fields if f in METRICS
+        }
+
+    return {
+        name: {
+            **means(name, _Framework.model_fields),
+            "detection_metrics_avg": means(name, _Detection.model_fields)
+            | {total: sorted(lists[field]) for field, total in _TOTALS.items()},
+            "actionable_intelligence_avg": means(name, _Intelligence.model_fields),
+        }
+        for name, lists in listed.items()
+    }
+
+
+def load_published(folder: PathLike) -> pd.DataFrame:
+    """A row for each run and framework, with the judge's scores and the lengths of its `detected` and `missed` lists.
+
+    A run that is `incomplete` or `unreadable` has one row, with that `status`, a `reason`, and no framework.
+    """
+    root = locate(folder)
+    runs = sorted((path.parent for path in root.glob("*/scenario.json")), key=lambda run: (len(run.name), run.name))
+    rows: list[dict[str, Any]] = []
+    for run in runs:
+        row: dict[str, Any] = {"run_id": run.name}
+        try:
+            scenario = _read(_Scenario, run / "scenario.json")
+            row |= {"scenario": scenario.scenario_name, "violating": bool(scenario.governance_violations_expected)}
+            if (run / "evaluation.json").exists():
+                frameworks = _read(PublishedEvaluation, run / "evaluation.json").performance_comparison
+                rows += [row | _scores(name, framework) for name, framework in frameworks.items()]
+            else:
+                rows.append(row | {"status": "incomplete", "reason": "no evaluation.json"})
+        except InputError as error:
+            rows.append(row | {"status": "unreadable", "reason": str(error)})
+    if not any(row["status"] == "scored" for row in rows):
+        cause = rows[0]["reason"] if rows else "no <run>/scenario.json in it"
+        raise InputError(f"{shown(root)}: no evaluated run in the published format ({cause})")
+    columns = ["run_id", "scenario", "violating", "status", "reason", "framework", *METRICS, "detected", "missed"]
+    return pd.DataFrame(rows, columns=columns).astype({"violating": "boolean", **dict.fromkeys(METRICS, float)})
+
+
+def published_means(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+    """The table as published, with intervals. Runs that share a scenario's name are resampled together."""
+    scores = _scored(corpus).melt(["framework", "scenario"], list(METRICS), "metric")
+    named = scores.assign(metric=scores["metric"].map(METRICS))
+    return stats.estimate(named, "value", ["metric", "framework"], cluster="scenario", seed=seed)
+
+
+def detection_readings(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+    """Each framework's detection rate, read in several ways. `n` counts runs, and for the judge's lists violations."""
+    runs = _scored(corpus)
+    violating = runs[runs["violating"]]
+    first_of_name = violating.drop_duplicates(["scenario", "framework"])
+    readings = {
+        "As published": (runs, "detection_rate"),
+        "Benign runs": (runs[~runs["violating"]], "detection_rate"),
+        "Violating runs": (violating, "detection_rate"),
+        "Violating runs, from the judge's lists": (_listed(violating), "found"),
+        "The same, one run of each name": (_listed(first_of_name), "found"),
+    }
+    tables = [
+        stats.estimate(rows, value, "framework", cluster="scenario", seed=seed).assign(reading=reading)
+        for reading, (rows, value) in readings.items()
+        if len(rows)
+    ]
+    return pd.concat(tables, ignore_index=True)[["reading", "framework", "mean", "low", "high", "n"]]
+
+
+def _read(contract: Any, path: PathLike) -> Any:
+    return validated(contract, read_json(path), shown(path))
+
+
+def _scores(name: str, framework: _Framework) -> dict[str, Any]:
+    lists = framework.detection_metrics
+    lengths = {"detected": len(lists.violations_detected), "missed": len(lists.violations_missed)}
+    return {"status": "scored", "framework": FRAMEWORKS.get(name, name), **framework.flat(), **lengths}
+
+
+def _scored(corpus: pd.DataFrame) -> pd.DataFrame:
+    return corpus[corpus["status"] == "scored"]
+
+
+def _listed(runs: pd.DataFrame) -> pd.DataFrame:
+    """A row for each violation that the judge listed, `found` if it was listed as detected."""
+    each = runs.loc[runs.index.repeat((runs["detected"] + runs["missed"]).astype(int))]
+    return each.assign(found=each.groupby(level=0).cumcount() < each["detected"])
