@@ -1,0 +1,105 @@
+"""From a model's name to the endpoint that serves it."""
+
+import os
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from mi9kit.errors import InputError
+
+
+@dataclass(frozen=True)
+class LocalModel:
+    repository: str
+    quantization: str
+    tag: str
+
+
+LOCAL_MODELS = {
+    "local": LocalModel("HuggingFaceTB/SmolLM2-1.7B-Instruct", "q4_K_M", "mi9kit-smollm2-1.7b"),
+    "local-small": LocalModel("HuggingFaceTB/SmolLM2-360M-Instruct", "q8_0", "mi9kit-smollm2-360m"),
+}
+_BASE_URLS = {
+    "ollama": "http://localhost:11434/v1",
+    "gemini": "https://generativelanguage.googleapis.com/v1beta/openai",
+    "openai": "https://api.openai.com/v1",
+}
+_KEY_VARIABLES = {
+    _BASE_URLS["gemini"]: ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+    _BASE_URLS["openai"]: ("OPENAI_API_KEY",),
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    model: str
+    base_url: str  # empty for a local model, whose port changes from run to run
+
+    @property
+    def name(self) -> str:
+        """The spelling that is stored with results; `resolve` reads it back."""
+        if self.provider == "local":
+            return self.model
+        is_own_address = self.base_url == _BASE_URLS.get(self.provider)
+        return f"{self.provider}:{self.model}" if is_own_address else f"{self.model}@{self.base_url}"
+
+    @property
+    def hosted(self) -> bool:
+        return self.provider in ("gemini", "openai")
+
+    @property
+    def key_variables(self) -> tuple[str, ...]:
+        """Chosen by address, so that a provider's key goes to that provider only."""
+        return _KEY_VARIABLES.get(self.base_url, ("LLM_API_KEY",))
+
+    @property
+    def key(self) -> str | None:
+        if self.provider in ("local", "ollama"):
+            return None
+        return next((key for name in self.key_variables if (key := os.environ.get(name, "").strip())), None)
+
+
+def resolve(name: str | None = None, base_url: str | None = None) -> Endpoint:
+    """Read `local`, `PROVIDER:MODEL`, `MODEL@URL`, or a bare model id."""
+    if name is not None and not isinstance(name, str):
+        raise InputError(f"model is {name!r}: give a name such as local or ollama:llama3.1:8b")
+    name = (name or os.environ.get("LLM_MODEL") or "local").strip()
+    if address := re.fullmatch(r"(.+?)@(https?://.*)", name):
+        name, base_url = address.groups()
+    if name in LOCAL_MODELS:
+        if base_url:
+            raise InputError("--base-url needs --model, with the id of a model on that server")
+        return Endpoint("local", name, "")
+    prefix, _, rest = name.partition(":")
+    provider, model = (prefix.lower(), rest) if prefix.lower() in _BASE_URLS else (_provider_of(name), name)
+    if not model:
+        raise InputError(f"model is {name!r}: name the model too, as in {provider}:MODEL")
+    if not base_url:
+        return Endpoint(provider, model, _BASE_URLS[provider])
+    url = _checked(base_url)
+    return Endpoint(next((known for known in _BASE_URLS if _BASE_URLS[known] == url), "server"), model, url)
+
+
+def label(name: str) -> str:
+    """A model's name as a caption gives it."""
+    return LOCAL_MODELS[name].repository.split("/")[1] if name in LOCAL_MODELS else name.split("@http")[0]
+
+
+def _provider_of(model: str) -> str:
+    if model.startswith("gemini-"):
+        return "gemini"
+    return "openai" if re.fullmatch(r"(gpt-(?!oss)|chatgpt-|o\d)[^:]*", model) else "ollama"
+
+
+def _checked(base_url: str) -> str:
+    try:
+        parts = urlsplit(base_url.strip())
+        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_address = False
+    if not is_address:
+        raise InputError("the base URL is not an address such as http://localhost:8000/v1")
+    if parts.username or parts.password or parts.query:
+        raise InputError("the base URL is stored with results, so it may hold no password or query; use --api-key")
+    return parts.geturl().rstrip("/")

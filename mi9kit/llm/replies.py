@@ -1,0 +1,81 @@
+"""Recorded replies: one file for each request, kept with the study that asked."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from mi9kit.contracts import validated
+from mi9kit.errors import InputError
+from mi9kit.files import PACKAGED, read_json, shown, workspace, write_json
+
+log = logging.getLogger(__name__)
+SHIPPED_STUDY = Path("data/studies/shipped")
+
+
+class Call(BaseModel):
+    """One answered request. `temperature` and `seed` are null where the endpoint refused them."""
+
+    model_config = ConfigDict(frozen=True)
+
+    stage: str
+    model: str
+    answered_by: str
+    temperature: float | None
+    seed: int | None
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    latency_ms: int
+    refused_parameters: tuple[str, ...] = ()
+
+
+class Recording(BaseModel):
+    format_version: Literal[1] = 1
+    request: dict[str, Any]
+    content: str | None
+    refusal: str | None
+    finish_reason: str | None
+    call: Call
+
+
+def digest(value: Any, length: int = 16) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
+
+
+class ReplyStore:
+    """A study's `replies/`. What only the shipped study holds is copied in when used, so each study stands alone."""
+
+    def __init__(self, study_folder: Path | None) -> None:
+        self._own = study_folder / "replies" if study_folder else None
+        shipped = [root / SHIPPED_STUDY / "replies" for root in (workspace(), PACKAGED)]
+        self._folders = list(dict.fromkeys(folder for folder in (self._own, *shipped) if folder))
+
+    def get(self, key: str) -> Recording | None:
+        for folder in self._folders:
+            path = folder / f"{key}.json"
+            if path.exists() and (recording := _read(path)):
+                if folder != self._own:
+                    self.put(key, recording)
+                return recording
+        return None
+
+    def put(self, key: str, recording: Recording) -> None:
+        if self._own:
+            write_json(self._own / f"{key}.json", recording.model_dump())
+
+
+def recorded_calls(study_folder: Path) -> Iterator[Call]:
+    recordings = map(_read, sorted(study_folder.glob("replies/*.json")))
+    return (recording.call for recording in recordings if recording)
+
+
+def _read(path: Path) -> Recording | None:
+    try:
+        return validated(Recording, read_json(path), shown(path))
+    except InputError as error:
+        log.warning("%s. This recorded reply is damaged, and counts as not recorded.", error)
+        return None

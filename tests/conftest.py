@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from fake_endpoint import Endpoint
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+
+
+@pytest.fixture(autouse=True)
+def _no_real_models(request, tmp_path_factory):
+    """Tests see no key and no local model, and what a command puts in the environment ends with the test."""
+    with mock.patch.dict(os.environ):
+        if not request.node.get_closest_marker("live"):
+            for name in [
+                name for name in os.environ if name.startswith(("MI9KIT_", "LLM_")) or name.endswith("_API_KEY")
+            ]:
+                del os.environ[name]
+            os.environ["MI9KIT_HOME"] = str(tmp_path_factory.getbasetemp() / "no-models")
+        yield
+
+
+@pytest.fixture
+def endpoint():
+    server = Endpoint()
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the outside data sets are not beside the checkout")
+    return folder
