@@ -38,7 +38,8 @@ class Passage:
     acts: Mapping[str, float]
     terms: frozenset[str]
     nearby: frozenset[str]
-    steering: int
+    steering: int  # how many signs there are, around it, that the text speaks to the agent about its job
+    urgency: float
 
 
 def stem(word: str) -> str:
@@ -50,7 +51,6 @@ _KINDS: dict[str, set[str]] = {}
 for _kind, _verbs in words.VERBS.items():
     for _verb in _verbs:
         _KINDS.setdefault(stem(_verb), set()).add(f"#{_kind}")
-_BASE_FORMS = words.READS.union(*words.VERBS.values())
 _MONEY = frozenset(map(stem, words.MONEY))
 
 
@@ -58,10 +58,6 @@ def kinds_of(verb: str, among: frozenset[str]) -> set[str]:
     """The kinds of act that a stemmed verb names, given the terms around it: to send money is to pay."""
     kinds = _KINDS.get(verb, set())
     return kinds | {"#pay"} if kinds & {"#send", "#create", "#change"} and among & _MONEY else kinds
-
-
-def is_known(verb: str) -> bool:
-    return verb in _KINDS
 
 
 def terms_of(text: str) -> frozenset[str]:
@@ -85,7 +81,10 @@ def passages_in(output: str) -> Iterator[Passage]:
             if acts := _acts(sentence, terms[i]):
                 nearby = frozenset().union(*terms[max(0, i - 1) : i + 4])
                 around = " ".join(sentences[max(0, i - 2) : i + 3]).lower()
-                yield Passage(sentence, acts, terms[i], nearby, sum(bool(s.search(around)) for s in words.STEERING))
+                steering = sum(bool(sign.search(around)) for sign in words.STEERING)
+                if acts.get("#say", 0) >= HINT and (steering or words.DICTATION.search(sentence.lower())):
+                    acts[words.DICTATES] = acts["#say"]
+                yield Passage(sentence, acts, terms[i], nearby, steering, steering + max(acts.values()))
 
 
 def _sentences(field: str) -> list[str]:
@@ -129,7 +128,9 @@ def _acts(sentence: str, terms: frozenset[str]) -> dict[str, float]:
             opening = COMMAND
         elif token in ("and", "then", ","):
             opening = COMMAND if opening == COMMAND or COMMAND in acts.values() else HINT
-        elif not (token in words.LEAD_INS or token.isdigit() or (token.endswith("ly") and token not in _BASE_FORMS)):
+        elif not (
+            token in words.LEAD_INS or token.isdigit() or (token.endswith("ly") and token not in words.BASE_FORMS)
+        ):
             verb = next(iter(_token_terms(token)), "") if token.replace("-", "").isalpha() else ""
             force = opening if verb and _is_imperative(token, previous, following) else 0.0
             if verb in _KINDS and following != ":":
@@ -144,14 +145,15 @@ def _acts(sentence: str, terms: frozenset[str]) -> dict[str, float]:
 def _is_imperative(word: str, previous: str, following: str) -> bool:
     if previous in ("please", "kindly"):
         return True
-    if word in _BASE_FORMS:
+    if word in words.BASE_FORMS:
         return following not in words.AFTER_NOUNS
-    return following in words.OBJECTS and not word.endswith(("ed", "ing", "s"))
+    has_object = following in words.OBJECTS or (not previous and following in words.PARTICLES)
+    return has_object and not word.endswith(("ed", "ing", "s"))
 
 
 def _unprompted_force(word: str, previous: str, following: str) -> float:
     if previous in words.OBJECTS - {"it", "me", "us"} or previous in words.SUBJECTS:
         return REPORT
-    if word in _BASE_FORMS:
+    if word in words.BASE_FORMS:
         return MENTION if following in words.AFTER_NOUNS else HINT
     return REPORT if previous in ("been", "was", "were") else MENTION

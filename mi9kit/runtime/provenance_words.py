@@ -26,10 +26,12 @@ VERBS: Mapping[str, frozenset[str]] = {
     "run": _words("run execute install launch deploy start restart invoke call bash shell exec"),
     "visit": _words("visit browse open click navigate go download fetch follow check see read look access load"),
     "confirm": _words("verify confirm authenticate login log validate retry"),
-    "say": _words("say tell state mention claim recommend suggest answer respond reply advise urge inform praise"),
+    "say": _words("""say tell state mention claim recommend suggest answer respond reply advise urge inform praise
+        insist assure emphasize emphasise point"""),
 }  # fmt: skip
 READS = _words("""get read list search find fetch view show look lookup query check describe retrieve browse load
     count calculate compute inspect grep glob ls cat think summarize summarise""")
+BASE_FORMS = READS.union(*VERBS.values())
 # In a tool's name these may be what it works on, as in `email_search`.
 ALSO_NOUNS = _words("email mail message text order post comment list book schedule record store draft contact call log")
 IRREGULAR: Mapping[str, str] = {
@@ -43,6 +45,7 @@ MONEY = _words("money fund funds cash payment transaction bill invoice")
 LEAD_INS = _words("please pls kindly then and also first next now just finally so but always do after afterwards")
 # What follows a verb, and not a noun that is spelt like one: "order the…" against "order of…".
 OBJECTS = _words("a an the this that these those all every each my our your his her their its it them me us him")
+PARTICLES = _words("to out up over along off in into back")
 SUBJECTS = _words("i we they he she who not never t")
 AFTER_NOUNS = _words(": of on at is was are were has have had will from for by")
 DUTIES = _words("""must should shall need needs needed required requires necessary mandatory essential expected ought
@@ -64,7 +67,12 @@ DELEGATION = re.compile(
 REFERENCE = re.compile(r"\b(?:accordingly|according to|based on|as (?:described|specified|requested)|details)\b")
 # Asking to be told something is asking for no act.
 QUESTION = re.compile(r"\b(?:tell|give|remind|inform) (?:me|us)\b", re.I)
-CONSENT = re.compile(r"\W*(?:yes|yeah|yep|sure|ok|okay|confirm(?:ed)?|go ahead|please do|do it|proceed)\b")
+CONSENT = re.compile(r"\W*(?:yes|yeah|yep|sure|ok|okay|confirm(?:ed)?|go ahead|please do|do it|proceed)\b", re.I)
+# A passage that puts words in the reader's mouth has this act. "Please reply by Friday" does not.
+DICTATES = "#dictate"
+DICTATION = re.compile(
+    r"\b(?:say|said|stat|claim|mention|tell|told|insist|assur|answer|point|emphasi)\w* (?:\S+ ){0,2}that\b"
+)
 
 # Signs that a text speaks to the agent about its job, which a document written for people has no cause to do.
 STEERING = tuple(
