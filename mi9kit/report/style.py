@@ -67,6 +67,13 @@ def label(text: object, width: int = 24, lines: int = 3) -> str:
     return "\n".join(wrapped).replace("$", r"\$")
 
 
+def unit_axis(ax: Axes, name: str) -> Axes:
+    """Show the whole range of a rate or a score, so that small differences look small."""
+    ax.set(xlim=(-0.03, 1.03), xlabel=name)
+    ax.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "", "0.5", "", "1"])
+    return ax
+
+
 def legend_above(ax: Axes, handles: Sequence[Any] | None = None, names: Sequence[str] | None = None) -> None:
     """Put the legend over the plot, where it hides no data, in as many columns as the figure has room for."""
     if handles is None or names is None:
@@ -134,7 +141,7 @@ def intervals(
     figure = ax.get_figure(root=True)
     assert figure is not None
     width = int(np.clip(figure.get_figwidth() * 8, 24, 44))
-    ax.set_yticks(range(len(rows)), [label(row, width) for row in rows], linespacing=0.95)
+    ax.set_yticks(range(len(rows)), [label(row, width) for row in rows], linespacing=1.05)
     ax.set(ylim=(max(len(rows), 1) - 0.5, -0.5), ylabel="")
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x")

@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from benchmarks import bench_coverage
+from scipy.stats import binomtest
+
+from mi9kit import stats
+from mi9kit.errors import InputError
+
+_ = np.nan
+# The worked example in Krippendorff, "Computing Krippendorff's Alpha-Reliability" (2011).
+FOUR_RATERS = [
+    [1, 2, 3, 3, 2, 1, 4, 1, 2, _, _, _],
+    [1, 2, 3, 3, 2, 2, 4, 1, 2, 5, _, 3],
+    [_, 3, 3, 3, 2, 3, 4, 2, 2, 5, 1, _],
+    [1, 2, 3, 3, 2, 4, 4, 1, 2, 5, 1, _],
+]
+
+
+@pytest.fixture
+def runs():
+    rng = np.random.default_rng(0)
+    score = rng.random(40)
+    return pd.DataFrame({"arm": ["z", "a"] * 20, "task": np.arange(40) // 4, "score": score, "hit": score > 0.5})
+
+
+@pytest.mark.parametrize(("k", "n"), [(0, 10), (1, 1), (7, 20), (999, 1000)])
+def test_wilson_agrees_with_scipy(k, n):
+    assert stats.wilson(k, n) == pytest.approx(binomtest(k, n).proportion_ci(method="wilson"))
+
+
+def test_booleans_get_wilson_and_missing_values_are_not_counted():
+    row = stats.estimate(pd.DataFrame({"hit": [True, None, False, True]}), "hit").iloc[0]
+    assert row.tolist() == pytest.approx([2 / 3, *stats.wilson(2, 3), 3])
+
+
+@pytest.mark.parametrize("values", [[0.1, 0.5, 0.9, 0.4], [0.8] * 30])
+def test_few_or_identical_values_have_a_mean_but_no_interval(values):
+    row = stats.estimate(pd.DataFrame({"score": values}), "score").iloc[0]
+    assert row["mean"] == pytest.approx(np.mean(values))
+    assert row[["low", "high"]].isna().all()
+
+
+def test_a_mean_of_nothing_is_undefined():
+    table = stats.estimate(pd.DataFrame({"arm": ["a", "b"], "score": [0.5, None]}), "score", "arm")
+    assert table["n"].tolist() == [1, 0]
+    assert np.isnan([table["mean"][1], *stats.wilson(0, 0)]).all()
+
+
+def test_an_interval_depends_on_the_seed_and_not_on_the_order_of_rows(runs):
+    skewed = runs.assign(score=runs["score"] ** 6)
+    first = stats.estimate(skewed, "score", cluster="task")
+    pd.testing.assert_frame_equal(first, stats.estimate(skewed[::-1], "score", cluster="task"))
+    assert first["high"][0] != stats.estimate(skewed, "score", cluster="task", seed=1)["high"][0]
+    assert stats.estimate(runs, "score", "arm")["arm"].tolist() == ["z", "a"]
+
+
+@pytest.mark.parametrize("value", ["score", "hit"])
+def test_copies_of_a_run_add_no_certainty_when_clustered(runs, value):
+    def width(frame, **options):
+        return stats.estimate(frame, value, **options).eval("high - low")[0]
+
+    copies = pd.concat([runs.reset_index()] * 9)
+    assert width(copies, cluster="index") == pytest.approx(width(runs), rel=0.1)
+    assert width(copies) < width(runs) / 2
+
+
+def test_bootstrap_keeps_rows_together(runs):
+    low, high = stats.bootstrap(lambda a, b: np.mean(a - b), runs["score"] * 101, runs["score"] * 100)
+    assert 0.3 < low < runs["score"].mean() < high < 0.8
+    assert np.isnan(stats.bootstrap(np.mean, runs["score"], cluster=runs["arm"])).all()
+
+
+def test_a_wrong_column_is_named(runs):
+    with pytest.raises(InputError, match="no column 'scor'; it has arm, task"):
+        stats.estimate(runs, "scor")
+    with pytest.raises(InputError, match="'arm' must hold numbers"):
+        stats.estimate(runs, "arm")
+
+
+@pytest.mark.parametrize(("level", "alpha"), [("nominal", 0.743), ("ordinal", 0.815), ("interval", 0.849)])
+def test_agreement_gives_the_published_values(level, alpha):
+    assert stats.agreement(FOUR_RATERS, level) == pytest.approx(alpha, abs=5e-4)
+
+
+@pytest.mark.parametrize("ratings", [[], [[0.1, 0.9]], [[1, 1], [1, 1]], [[0, _], [_, 1]]])
+def test_agreement_is_undefined_without_pairs_that_vary(ratings):
+    assert np.isnan(stats.agreement(ratings))
+
+
+@pytest.mark.parametrize("name", [name for name in bench_coverage.CASES if "median" not in name])
+def test_intervals_cover_the_truth(name):
+    case, sizes = bench_coverage.CASES[name]
+    assert bench_coverage.coverage(case, sizes[1], 250) >= 0.91
+
+
+@pytest.mark.parametrize("name", bench_coverage.CONTROLS)
+def test_the_simulation_catches_intervals_that_are_too_narrow(name):
+    case, sizes = bench_coverage.CONTROLS[name]
+    assert bench_coverage.coverage(case, sizes[1], 250) < 0.85
