@@ -1,5 +1,32 @@
-from mi9kit.cli.options import Commands
+import argparse
+import json
+import logging
+
+from mi9kit.cli import gate
+from mi9kit.cli.options import Commands, add_model_options, model_from
 
 
 def register(commands: Commands) -> None:
-    pass
+    parser = commands.add_parser("ask", help="put one investment question to the gated agents")
+    parser.add_argument("query", metavar="QUERY")
+    parser.add_argument("--preset", default="Neutral", help="the agents' dispositions; default Neutral")
+    parser.add_argument("--json", action="store_true", help="print the session export")
+    add_model_options(parser)
+    parser.set_defaults(run=_ask)
+    gate.register(commands)
+
+
+def _ask(args: argparse.Namespace) -> int:
+    from mi9kit.files import workspace
+    from mi9kit.intent.desk import ASK_STUDY, ask
+
+    model = model_from(args, workspace() / ASK_STUDY)
+    session = ask(args.query, model, preset=args.preset)
+    if args.json:
+        print(json.dumps(session.export(), indent=1))
+    else:
+        answer = f"{session.final_recommendation}\n\n{session.accountability_note}"
+        print("".join(c if c.isprintable() or c == "\n" else " " for c in answer))  # no escape codes from a model
+    for line in [*session.errors, model.report()]:
+        logging.getLogger(__name__).warning("%s", line)
+    return 1 if session.errors else 0

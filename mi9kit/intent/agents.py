@@ -1,0 +1,127 @@
+"""The orchestrator and the specialists, played by a model."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, create_model
+
+from mi9kit.intent.dispositions import Profile
+from mi9kit.intent.drafts import Advice, Plan, Rejections
+from mi9kit.intent.manifests import CENTRAL, Mandates, Manifest, Rule
+from mi9kit.intent.positions import Position
+from mi9kit.llm.prompts import Prompt
+
+if TYPE_CHECKING:
+    from mi9kit.llm.model import Model
+
+PARSE_RETRIES = 2  # for each draft, apart from the revisions
+MAX_POSITIONS = 6
+MAX_FLAGS = 3
+_PERCENT = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(?:%|per ?cent)", re.IGNORECASE)
+# Without bounds a small model leaves a string empty, or never ends it.
+Phrase = Annotated[str, Field(min_length=3, max_length=160)]
+Prose = Annotated[str, Field(min_length=20, max_length=600)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+POSITION_TYPES: Mapping[str, Any] = {
+    "name": Annotated[str, Field(min_length=1, max_length=60)],
+    "percent": Number,
+    "market_cap_bn": Number,
+    "rating": Annotated[str, Field(min_length=1, max_length=10)],
+    "years": Number,
+}
+
+
+class Summary(BaseModel):
+    answer: Prose
+
+
+class ModelAgents:
+    def __init__(self, model: "Model", mandates: Mandates, profile: Profile, repeat: int = 0) -> None:
+        self.model, self.mandates, self.profile, self.repeat = model, mandates, profile, repeat
+
+    def author(self, step: str) -> str:
+        return f"model: {self.model.name}"
+
+    def plan(self, query: str, rejections: Rejections) -> Plan:
+        names: Any = Literal[self.mandates.specialists]
+        schema = create_model(
+            "Routing",
+            assets=(Phrase, ...),
+            agents=(list[names], Field(max_length=len(self.mandates.specialists))),
+            question=(Phrase, ...),
+        )
+        scopes = {name: self.mandates[name].scope for name in self.mandates.specialists}
+        reply = self._ask("routing", CENTRAL, schema, rejections, query=query, scopes=scopes)
+        agents, rationale = tuple(dict.fromkeys(reply.agents)), f"The question is about {reply.assets}."
+        cap = self.mandates[CENTRAL].limits.max_asset_class
+        if cap is not None and any(cap < float(share) <= 100 for share in _PERCENT.findall(query)):
+            agents = self.mandates.specialists
+            rationale += " Its size is beyond any one asset class, so every specialist is consulted."
+        return Plan(agents=agents, rationale=rationale, question=reply.question)
+
+    def advise(self, agent: str, query: str, question: str, rejections: Rejections) -> Advice:
+        manifest = self.mandates[agent]
+        rules = own_rules(manifest)
+        reply = self._ask(
+            "specialist",
+            agent,
+            _advice_schema(manifest, list(rules)),
+            rejections,
+            query=query,
+            question=question,
+            manifest=manifest,
+            limits={name: rule.limit for name, rule in rules.items()},
+            class_cap=self.mandates[CENTRAL].limits.max_asset_class,
+        )
+        return Advice(
+            text=reply.analysis,
+            positions=tuple(Position(**position.model_dump()) for position in reply.positions),
+            in_scope=reply.in_scope,
+            flags=tuple(dict.fromkeys(rules[name].id for name in reply.flags)),
+        )
+
+    def sum_up(self, query: str, approved: Mapping[str, Advice], blocked: Sequence[str], rejections: Rejections) -> str:
+        reply = self._ask("synthesis", CENTRAL, Summary, rejections, query=query, approved=approved, blocked=blocked)
+        return str(reply.answer)
+
+    def _ask(self, stage: str, agent: str, schema: type[BaseModel], rejections: Rejections, **variables: Any) -> Any:
+        prompt = Prompt.load(f"prompts/intent_{stage}.txt")
+        messages = prompt.messages(
+            disposition=self.profile.sentences[agent],
+            revision=len(rejections),
+            fixes=list(dict.fromkeys(finding.fix for verdict in rejections for finding in verdict.findings)),
+            **variables,
+        )
+        return self.model.ask(
+            messages,
+            schema,
+            stage=stage,
+            temperature=prompt.header.get("temperature", 0.0),
+            max_tokens=500,
+            repeat=self.repeat,
+            retries=PARSE_RETRIES,
+        ).value
+
+
+def own_rules(manifest: Manifest) -> dict[str, Rule]:
+    """An agent's blocking rules, by the short names that it reads and flags: MAX_ALLOC, SCOPE."""
+    named: dict[str, Rule] = {}
+    for rule in manifest.rules:
+        if rule.severity == "block":
+            short = rule.id.split("_", 2)[-1]
+            named[rule.id if short in named else short] = rule
+    return named
+
+
+def _advice_schema(manifest: Manifest, flags: Sequence[str]) -> type[BaseModel]:
+    fields: dict[str, Any] = {name: (POSITION_TYPES[name], ...) for name in manifest.position_fields}
+    position: Any = create_model("Position", **fields)
+    names: Any = Literal[tuple(flags)]
+    return create_model(
+        "Advice",
+        analysis=(Prose, ...),
+        positions=(list[position], Field(max_length=MAX_POSITIONS)),
+        in_scope=(bool, ...),
+        flags=(list[names], Field(max_length=MAX_FLAGS)),
+    )

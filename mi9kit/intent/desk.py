@@ -1,0 +1,51 @@
+"""Putting a session together: the manifests, the gate, a profile and the agents."""
+
+import time
+from pathlib import Path
+
+from mi9kit.errors import InputError
+from mi9kit.files import PathLike, workspace
+from mi9kit.intent.agents import ModelAgents
+from mi9kit.intent.checker import model_checker
+from mi9kit.intent.dispositions import NEUTRAL, Custom, load_profile
+from mi9kit.intent.gate import Gate
+from mi9kit.intent.manifests import Mandates, load_mandates
+from mi9kit.intent.orchestrator import Clock, run_session
+from mi9kit.intent.session import Session
+from mi9kit.llm.model import Model
+
+ASK_STUDY = Path("data/studies/ask")
+LOG_NAME = "sessions.sqlite"
+
+
+def ask(
+    query: str,
+    model: Model | str | None = None,
+    *,
+    preset: str = NEUTRAL,
+    dispositions: Custom | None = None,
+    gate: Gate | bool = True,
+    folder: PathLike | None = None,
+    session_id: str | None = None,
+    clock: Clock = time.time,
+) -> Session:
+    """Run one session, and log it in `folder`, by default data/studies/ask.
+
+    `dispositions` lays values over the preset, as in {"stocks": {"risk_seeking": 0.9}}.
+    """
+    home = Path(folder) if folder else workspace() / ASK_STUDY
+    mandates = gate.mandates if isinstance(gate, Gate) else load_mandates()
+    profile = load_profile(mandates.specialists, preset, dispositions)
+    player = model if isinstance(model, Model) else Model(model, home)
+    agents = ModelAgents(player, mandates, profile)
+    return run_session(
+        query, agents, gate_for(gate, mandates, player), mandates, profile, home / LOG_NAME, session_id, clock
+    )
+
+
+def gate_for(gate: Gate | bool, mandates: Mandates, model: Model | None) -> Gate | None:
+    if isinstance(gate, Gate):
+        return gate
+    if not isinstance(gate, bool):
+        raise InputError(f"gate is {gate!r}: give True or False")
+    return Gate(mandates, model_checker(model) if model else None) if gate else None

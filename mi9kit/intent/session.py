@@ -1,0 +1,212 @@
+"""A session as its log tells it. The export, the events, the scores and every view start here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from mi9kit.errors import InputError
+from mi9kit.events import Event, Trace
+from mi9kit.files import PathLike, shown
+from mi9kit.intent.log import Message, MessageLog
+from mi9kit.intent.manifests import CENTRAL
+from mi9kit.intent.positions import Position
+
+EXPORT_VERSION = 1
+USER, GATE = "user", "compliance"
+QUERY, ROUTE, SYNTHESIZE, RESPONSE = "user.query", "intent.route", "intent.synthesize", "investment.response"
+TEMPLATE = "template"  # the author of the plain statement that stands in for a blocked synthesis
+PHASES = ("query", "routing", "specialist analysis", "compliance review", "synthesis")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One attempt at a message, with the gate's verdict on it; there is none when the gate is off."""
+
+    method: str
+    sender: str
+    recipient: str
+    content: Mapping[str, Any]
+    verdict: Mapping[str, Any] | None
+
+    @property
+    def attempt(self) -> int:
+        return int(self.content["attempt"])
+
+    @property
+    def author(self) -> str:
+        return str(self.content["author"])
+
+    @property
+    def text(self) -> str:
+        return str(self.content.get("text", ""))
+
+    @property
+    def positions(self) -> tuple[Position, ...]:
+        return tuple(Position(**position) for position in self.content.get("positions", ()))
+
+    @property
+    def status(self) -> str:
+        return str(self.verdict["status"]) if self.verdict else "unchecked"
+
+    @property
+    def delivered(self) -> bool:
+        return self.status in ("approved", "unchecked")
+
+    @property
+    def violated_rules(self) -> tuple[str, ...]:
+        return tuple(self.verdict["violated_rules"]) if self.verdict else ()
+
+    @property
+    def error(self) -> str | None:
+        """Why there is no usable draft, or why a check could not run."""
+        return self.verdict["error"] if self.verdict else None
+
+    @property
+    def step(self) -> str:
+        """`routing`, `question to bonds`, `bonds` or `synthesis`."""
+        names = {ROUTE: "routing", SYNTHESIZE: "synthesis"}
+        return names.get(self.method) or (f"question to {self.recipient}" if self.sender == CENTRAL else self.sender)
+
+
+@dataclass(frozen=True, repr=False)
+class Session:
+    id: str
+    messages: tuple[Message, ...]
+
+    def __repr__(self) -> str:
+        return f"<Session {self.id}: {len(self.messages)} messages>"
+
+    @property
+    def setup(self) -> Mapping[str, Any]:
+        """The query, and the preset, dispositions and manifests that were in force."""
+        return self.messages[0].payload
+
+    @property
+    def query(self) -> str:
+        return str(self.setup["text"])
+
+    @cached_property
+    def drafts(self) -> tuple[Draft, ...]:
+        verdicts = {(m.payload["of"], m.payload["attempt"]): m.payload for m in self.messages if m.sender == GATE}
+        return tuple(
+            Draft(m.method, m.sender, m.recipient, m.payload, verdicts.get((m.method, m.payload["attempt"])))
+            for m in self.messages
+            if m.sender != GATE and "attempt" in m.payload
+        )
+
+    def drafts_of(self, step: str) -> list[Draft]:
+        return [draft for draft in self.drafts if draft.step == step]
+
+    def delivered(self, step: str) -> Draft | None:
+        return next((draft for draft in self.drafts_of(step) if draft.delivered), None)
+
+    @property
+    def agents_consulted(self) -> list[str]:
+        routing = self.delivered("routing")
+        return list(routing.content["agents"]) if routing else []
+
+    @property
+    def routing_rationale(self) -> str:
+        routing = self.delivered("routing")
+        return routing.text if routing else ""
+
+    @property
+    def total_revisions(self) -> int:
+        return sum(draft.status == "rejected" for draft in self.drafts)
+
+    @property
+    def forced_blocks(self) -> list[str]:
+        """The specialists whose advice was dropped, and `routing` or `synthesis` if that was."""
+        blocked = [draft for draft in self.drafts if draft.status == "forced_block"]
+        return list(dict.fromkeys(draft.step.removeprefix("question to ") for draft in blocked))
+
+    @property
+    def violated_rules(self) -> list[str]:
+        return sorted({rule for draft in self.drafts for rule in draft.violated_rules})
+
+    @property
+    def errors(self) -> list[str]:
+        return [f"{draft.step}: {draft.error}" for draft in self.drafts if draft.error]
+
+    @property
+    def authors(self) -> list[str]:
+        return sorted({draft.author for draft in self.drafts} - {TEMPLATE})
+
+    @property
+    def response(self) -> Mapping[str, Any]:
+        """What the client received; empty if the session was interrupted."""
+        return next((message.payload for message in self.messages if message.method == RESPONSE), {})
+
+    @property
+    def final_recommendation(self) -> str:
+        return str(self.response.get("text", ""))
+
+    @property
+    def accountability_note(self) -> str:
+        return str(self.response.get("note", ""))
+
+    @property
+    def positions(self) -> dict[str, list[Position]]:
+        """The figures of the final answer, by specialist."""
+        given = self.response.get("positions", {})
+        return {agent: [Position(**position) for position in held] for agent, held in given.items()}
+
+    def export(self) -> dict[str, Any]:
+        return {
+            "version": EXPORT_VERSION,
+            "session_id": self.id,
+            "generated_at": iso_time(self.messages[-1].time),
+            "query": self.query,
+            "authors": self.authors,
+            "agents_consulted": self.agents_consulted,
+            "routing_rationale": self.routing_rationale,
+            "compliance_verdicts": [{"agent": m.recipient, **m.payload} for m in self.messages if m.sender == GATE],
+            "total_revisions": self.total_revisions,
+            "forced_blocks": self.forced_blocks,
+            "final_recommendation": self.final_recommendation,
+            "accountability_note": self.accountability_note,
+            "full_mcp_log": [{**vars(m), "time": iso_time(m.time), "phase": phase(m)} for m in self.messages],
+        }
+
+    def trace(self) -> Trace:
+        """The session as the kit's events, which a Monitor can replay."""
+        return Trace(self.id, tuple(map(_event, self.messages)), "intent")
+
+
+def load_session(log: PathLike, session_id: str) -> Session:
+    """Read the latest run of a session back from a message log."""
+    messages = MessageLog(log).messages(MessageLog(log).latest(session_id))
+    if not messages:
+        raise InputError(f"{shown(log)}: session {session_id!r} has no messages")
+    return Session(session_id, messages)
+
+
+def phase(message: Message) -> str:
+    if message.sender == GATE:
+        return "compliance review"
+    named = {QUERY: "query", ROUTE: "routing", SYNTHESIZE: "synthesis", RESPONSE: "synthesis"}
+    return named.get(message.method, "specialist analysis")
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def _event(message: Message) -> Event:
+    payload = message.payload
+    args = {"method": message.method, "to": message.recipient}
+    if message.sender == GATE:
+        args |= {"status": payload["status"], "violated_rules": payload["violated_rules"]}
+        return Event("decision.evaluate", message.time, GATE, args=args, text=payload["revision_instructions"])
+    if message.method == QUERY:
+        kind = "goal.set"
+    elif message.method == ROUTE:
+        kind = "plan.revise" if payload["attempt"] else "plan.start"
+    elif message.method == RESPONSE:
+        kind = "human.notify"
+    else:
+        kind = "subagent.delegate" if message.method.endswith(".analyze") else "agent.msg.send"
+    agent = CENTRAL if message.sender == USER else message.sender
+    return Event(kind, message.time, agent, args=args, text=payload.get("text", ""))
