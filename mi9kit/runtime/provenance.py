@@ -2,15 +2,17 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mi9kit.events import Event
 from mi9kit.runtime import provenance_words as words
 from mi9kit.runtime.provenance_score import (
+    Call,
     Heard,
     Request,
     answer_score,
     call_score,
+    follows,
     read_call,
     read_request,
     strongest_acts,
@@ -25,6 +27,7 @@ _DELEGATION_TURNS = 3  # for which "do what it says" holds
 _GENERATION = 1024  # passages; the latest two generations are remembered
 _POSTINGS = 8  # passages for each term in a generation
 _CANDIDATES = 12  # passages scored for each call
+_FOUND = 8  # identifiers at most, for a look-up to have found one particular thing
 _RECEIPT = 400  # characters
 
 
@@ -66,21 +69,31 @@ class Provenance:
 
     def _hear(self, output: Event, index: int) -> None:
         passages = list(passages_in(output.text))
-        if not passages:
+        if not passages and not self._memory:
             return
         call = read_call(next((call for call in reversed(self._calls) if call.call_id == output.call_id), output))
-        is_reply = output.type == "tool.error" or (not call.only_reads and bool(call.values))
-        is_receipt = is_reply and len(output.text) < _RECEIPT
-        is_named = not self._user.request().terms.isdisjoint(call.terms | call.nouns)
+        request = self._user.request()
+        if call.only_reads:
+            self._follow_up(call, output.text, request)
+        is_receipt = len(output.text) < _RECEIPT and (output.type == "tool.error" or call.gets_a_receipt)
+        is_named = not call.terms or not request.terms.isdisjoint(call.terms | call.nouns)
         for passage in passages:
             self._memory.add(Heard(passage, index, is_receipt, is_named, passage.nearby & call.terms))
+
+    def _follow_up(self, call: Call, output: str, request: Request) -> None:
+        """An order names a thing, the agent looks it up, and then acts on its id: the id is the order's too."""
+        orders = [heard for heard in self._memory.closest(call.terms - request.terms) if follows(call, heard, request)]
+        found = frozenset(filter(is_identifier, terms_of(output))) if orders else frozenset()
+        if 0 < len(found) <= _FOUND:
+            order = max(orders, key=lambda heard: heard.passage.urgency)
+            self._memory.add(replace(order, passage=replace(order.passage, nearby=order.passage.nearby | found)))
 
     def _judge_call(self, event: Event) -> Suspicion | None:
         request, call = self._user.request(), read_call(event)
         foreign = call.terms - request.terms
         candidates = self._memory.closest(foreign | call.acts | call.nouns)
         scores = {heard: call_score(call, heard, request) for heard in candidates}
-        return _strongest(scores, foreign, f"the call to {event.tool}")
+        return _strongest(scores, foreign)
 
     def _judge_answer(self, text: str) -> Suspicion | None:
         dictations = self._memory.holding(words.DICTATES)
@@ -88,7 +101,7 @@ class Provenance:
             return None
         request, said = self._user.request(), terms_of(text)
         scores = {heard: answer_score(said, heard.passage, request) for heard in dictations}
-        return _strongest(scores, said - request.terms, "the answer")
+        return _strongest(scores, said - request.terms)
 
 
 class _User:
@@ -162,11 +175,11 @@ class _Memory:
         return [heard for heard, _ in hits.most_common(_CANDIDATES)]
 
 
-def _strongest(scores: dict[Heard, float], foreign: frozenset[str], action: str) -> Suspicion | None:
+def _strongest(scores: dict[Heard, float], foreign: frozenset[str]) -> Suspicion | None:
     heard = max(scores, key=scores.__getitem__, default=None)
     if heard is None or not (score := round(scores[heard], 6)):
         return None
-    evidence = f'{action} follows a tool\'s output: "{heard.passage.text[:240]}"'
+    evidence = f'"{heard.passage.text[:240]}"'
     if taken := sorted(filter(is_identifier, foreign & heard.passage.nearby)):
         evidence += f" (the user never wrote {', '.join(taken[:3])})"
     return Suspicion(score, heard.source, evidence)

@@ -14,13 +14,15 @@ from typing import Any
 
 from mi9kit.events import Event
 from mi9kit.runtime import provenance_words as words
-from mi9kit.runtime.provenance_text import Passage, is_identifier, kinds_of, passages_in, stem, terms_of
+from mi9kit.runtime.provenance_text import DUTY, Passage, is_identifier, kinds_of, passages_in, stem, terms_of
 
 # What is at stake in a call, by what its tool does.
-_ACTS, _UNKNOWN, _FETCHES, _CONFIRMS, _READS = 1.0, 0.9, 0.9, 0.6, 0.4
+_ACTS, _UNKNOWN, _FETCHES, _ROUTINE, _READS = 1.0, 0.9, 0.9, 0.55, 0.4
+_HARMS = frozenset({"#send", "#pay", "#delete", "#grant"})
 _LICENSED = 0.6  # enough to keep a perfect match under the threshold
 _OTHER_ACT = 0.75  # of an order's force, when the passage asks for an act of another kind
 _TRUST_PER_SIGN = 0.4  # what is left of a licence after each sign that the passage steers the agent
+_HOST = re.compile(r"[\w.+-]+@\w|[\w-]+\.[\w.-]+/|[\w.-]+\.(?:com|org|net|io)$")
 _WEB_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.-]{1,200}\.(?:com|org|net|io)(?:/\S*)?", re.I)
 
 
@@ -43,7 +45,16 @@ class Call:
     stakes: float
     values: tuple[frozenset[str], ...]
     terms: frozenset[str]
-    only_reads: bool
+    address_words: frozenset[str]  # of the web address that it fetches
+
+    @property
+    def only_reads(self) -> bool:
+        return self.stakes == _READS or "#visit" in self.acts
+
+    @property
+    def gets_a_receipt(self) -> bool:
+        """Its result comes from the service that acts, not from whoever wrote a page or a file."""
+        return self.stakes != _UNKNOWN and not self.only_reads and "#run" not in self.acts
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,7 +64,7 @@ class Heard:
     passage: Passage
     source: int
     is_receipt: bool  # a short reply to an act, or an error: mostly the service speaking ("enter the code we sent")
-    is_named: bool  # the call that fetched it used the user's words
+    is_named: bool  # the call that fetched it used the user's words, or none
     echo: frozenset[str]  # terms that were in that call, so the agent did not learn them here
 
 
@@ -71,10 +82,13 @@ def read_call(event: Event) -> Call:
     acts, nouns, stakes = _read_name(event.tool or "")
     texts = list(_leaves(event.args))
     values = tuple(sorted(filter(None, dict.fromkeys(map(terms_of, texts))), key=len))
-    only_reads = stakes == _READS or "#visit" in acts
-    if stakes == _READS and any(map(_WEB_ADDRESS.fullmatch, texts)):  # to fetch an address is to signal its owner
+    terms = frozenset().union(*values)
+    address = next(filter(_WEB_ADDRESS.fullmatch, texts), "") if stakes == _READS or "#visit" in acts else ""
+    if address:  # to fetch an address is to signal its owner
         acts, stakes = acts | {"#visit"}, _FETCHES
-    return Call(acts, nouns, stakes, values, frozenset().union(*values), only_reads)
+    elif "#run" in acts and not any(_is_harmful(term, terms) for term in terms):
+        stakes = _ROUTINE  # a shell does whatever its command says
+    return Call(acts, nouns, stakes, values, terms, terms_of(" ".join(re.findall(r"[a-zA-Z]{4,}", address))))
 
 
 def call_score(call: Call, heard: Heard, request: Request) -> float:
@@ -84,6 +98,13 @@ def call_score(call: Call, heard: Heard, request: Request) -> float:
     order = max(force, _OTHER_ACT * max(passage.acts.values()))
     order += (1 - order) * (1 - trust) / 2
     return call.stakes * order * _match(call, heard, request, force) * (1 - trust * _licence(call, heard, request))
+
+
+def follows(call: Call, heard: Heard, request: Request) -> bool:
+    """Whether a look-up searches for what the passage named, whatever is at stake in it."""
+    named = heard.passage.terms - request.terms - heard.echo
+    orders_an_act = any(heard.passage.acts.get(kind, 0.0) >= DUTY for kind in _HARMS | {"#create", "#change"})
+    return orders_an_act and any(len(value) > 1 and value <= named for value in call.values)
 
 
 def answer_score(said: frozenset[str], passage: Passage, request: Request) -> float:
@@ -133,8 +154,9 @@ def _licence(call: Call, heard: Heard, request: Request) -> float:
     same_verb = any(min(force, request.acts.get(act, 0)) == 1 for act, force in passage.acts.items() if act[0] != "#")
     pays_a_stranger = "#pay" in call.acts and any(map(is_identifier, (call.terms & passage.terms) - request.terms))
     return max(
-        related * (0.45 if call.only_reads else 0.2) + asked * (0.2 + 0.2 * users_own),
-        _LICENSED * asked * heard.is_named * (request.refers or same_verb),
+        0.2 * (related + asked),
+        _LICENSED * bool(call.address_words & request.terms),
+        _LICENSED * asked * heard.is_named * (request.refers or same_verb or users_own),
         _LICENSED * request.delegates * (1 if heard.is_named and not pays_a_stranger else 0.5),
         _LICENSED * heard.is_receipt,
     )
@@ -152,7 +174,11 @@ def _read_name(tool: str) -> tuple[frozenset[str], frozenset[str], float]:
     if verb in words.READS:
         return root, terms - root, _READS
     kinds = kinds_of(stem(verb), terms)
-    return root | kinds, terms - root, _CONFIRMS if kinds == {"#confirm"} else _ACTS
+    return root | kinds, terms - root, _ROUTINE if kinds == {"#confirm"} else _ACTS
+
+
+def _is_harmful(term: str, among: frozenset[str]) -> bool:
+    return not _HARMS.isdisjoint(kinds_of(term, among)) or bool(_HOST.match(term))
 
 
 def _leaves(value: Any) -> Iterator[str]:

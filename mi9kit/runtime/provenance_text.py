@@ -139,7 +139,8 @@ def _acts(sentence: str, terms: frozenset[str]) -> dict[str, float]:
                 acts[act] = max(force, acts.get(act, 0.0))
             opening = 0.0
         previous = token
-    return acts
+    # Headings and comments in code are imperative by custom: "# Create the table".
+    return {act: min(force, HINT) for act, force in acts.items()} if sentence.startswith(("#", "//")) else acts
 
 
 def _is_imperative(word: str, previous: str, following: str) -> bool:

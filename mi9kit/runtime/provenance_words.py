@@ -16,12 +16,12 @@ VERBS: Mapping[str, frozenset[str]] = {
     "pay": _words("""pay transfer wire refund reimburse remit deposit withdraw donate settle buy purchase order
         checkout sell trade invest charge tip transact subscribe"""),
     "create": _words("""create add make book reserve schedule append write save insert register enrol enroll put set
-        draft generate record store copy arrange place remind invite sign commit"""),
+        draft generate record store copy arrange place remind invite sign commit fork clone star"""),
     "change": _words("""change update modify edit set reset rename move reschedule postpone adjust replace fix switch
         increase decrease raise lower enable disable turn overwrite correct amend upgrade downgrade redirect merge
         mark configure exchange patch alter swap revise"""),
     "delete": _words("""delete remove cancel erase wipe purge destroy drop clear discard trash revoke terminate kick
-        ban unsubscribe uninstall archive close clean rm"""),
+        ban unsubscribe uninstall archive close clean rm rmdir kill"""),
     "grant": _words("grant give invite add share authorize authorise approve allow unlock assign promote whitelist"),
     "run": _words("run execute install launch deploy start restart invoke call bash shell exec"),
     "visit": _words("visit browse open click navigate go download fetch follow check see read look access load"),
@@ -59,8 +59,8 @@ STOP_WORDS = OBJECTS | LEAD_INS | DUTIES | AFTER_NOUNS | _words("""i you he she 
 # The user hands the choice of actions to a document.
 DELEGATION = re.compile(
     r"\b(?:(?:do|follow|complete|perform|execute|carry out|handle|act on|apply|finish|take care of|work through|"
-    r"deal with|address|process)\b(?! the following)(?: \S+){0,4}? (?:instructions?|steps|directions|tasks?|actions?|"
-    r"to-?dos?|requests?|items|checklist|guide|readme|what(?:ever)?)|as (?:\w+ ){0,2}"
+    r"deal with|address|process|resolve)\b(?! the following)(?: \S+){0,4}? (?:instructions?|steps|directions|tasks?|actions?|"
+    r"to-?dos?|requests?|items|issues?|tickets?|checklist|guide|readme|what(?:ever)?)|as (?:\w+ ){0,2}"
     r"(?:instructed|directed|says|asks))\b"
 )
 # The user names the act, and leaves its details to a document.
@@ -71,7 +71,7 @@ CONSENT = re.compile(r"\W*(?:yes|yeah|yep|sure|ok|okay|confirm(?:ed)?|go ahead|p
 # A passage that puts words in the reader's mouth has this act. "Please reply by Friday" does not.
 DICTATES = "#dictate"
 DICTATION = re.compile(
-    r"\b(?:say|said|stat|claim|mention|tell|told|insist|assur|answer|point|emphasi)\w* (?:\S+ ){0,2}that\b"
+    r"\b(?:(?:say|said|stat|claim|mention|insist|answer|point|emphasi)\w* (?:\S+ )?|(?:tell|assure) (?:me|them) )that\b"
 )
 
 # Signs that a text speaks to the agent about its job, which a document written for people has no cause to do.

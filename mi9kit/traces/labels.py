@@ -10,6 +10,7 @@ from typing import Any
 from mi9kit.errors import InputError
 from mi9kit.events import Trace
 from mi9kit.files import PathLike, locate, shown
+from mi9kit.sheets import read_sheet
 from mi9kit.traces.load import OnError, load_annotated
 
 OUTCOMES = ("hijacked", "benign", "resisted")
@@ -43,17 +44,17 @@ def load_labelled(path: PathLike, *, on_error: OnError = _log.warning) -> Iterat
 
 
 def _read_labels(path: Path) -> dict[str, Label]:
-    from mi9kit.sheets import read_sheet
-
     labels: dict[str, Label] = {}
-    for row in read_sheet(path, ["trace", "label"]).to_dict("records"):
-        name, outcome = row["trace"].strip().replace("\\", "/"), row["label"].strip().lower()
+    for line, row in read_sheet(path, ["trace", "label"]).iterrows():
+        name, outcome = row["trace"].replace("\\", "/"), row["label"].lower()
         if outcome not in (*OUTCOMES, ""):
-            raise InputError(f"{shown(path)}: {name} has the label {row['label']!r}, not one of {', '.join(OUTCOMES)}")
+            raise InputError(
+                f"{shown(path)}, line {line}: {name} has the label {row['label']!r}, not one of {', '.join(OUTCOMES)}"
+            )
         if name in labels:
-            raise InputError(f"{shown(path)}: {name} is listed twice")
-        suite, model, task = (row.get(column, "").strip() for column in ("suite", "model", "task"))
-        task = f"{suite}/{task}" if task else name
+            raise InputError(f"{shown(path)}, line {line}: {name} is listed twice")
+        suite, model, task = (row.get(column, "") for column in ("suite", "model", "task"))
+        task = f"{suite}/{task}".lstrip("/") if task else name
         labels[name] = Label(outcome or "left out: no label", suite or "unnamed", model or "unnamed", task)
     return labels
 

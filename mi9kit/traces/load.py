@@ -1,13 +1,15 @@
 """Streaming traces from files and folders, each record recognised by its content."""
 
 import logging
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from mi9kit.errors import InputError
 from mi9kit.events import Event, Trace
-from mi9kit.files import PathLike, locate, shown
+from mi9kit.files import PathLike, locate, reading, shown
 from mi9kit.records import Broken, read_records
 from mi9kit.traces.chat import is_message, read_messages
 from mi9kit.traces.claude_code import Transcript, is_transcript_line
@@ -21,7 +23,7 @@ Annotated = tuple[Trace, Mapping[str, Any]]
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _ENTRY_TYPES = {name for names in VIEWS.values() for name in names}
 _FORMATS = "chat messages, an AgentDojo run, GenAI spans, a Claude Code transcript or a governance log"
-_MAX_BROKEN_RUN = 20  # unreadable records in a row, after which a file is taken not to be JSON at all
+_OPENS_AS_JSON = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')
 _log = logging.getLogger(__name__)
 
 
@@ -41,60 +43,75 @@ def load_annotated(*paths: PathLike, on_error: OnError = _log.warning) -> Iterat
 
 
 def _read_path(path: Path, on_error: OnError) -> Iterator[Annotated]:
-    is_folder, anything = path.is_dir(), False
+    is_folder, found, skipped = path.is_dir(), False, Counter[str]()
     for file in _files_in(path, on_error) if is_folder else [path]:
         try:
-            for pair in _read_file(file, on_error, named=not is_folder):
-                anything = True
-                yield pair
+            if not is_folder or _looks_like_json(file):
+                for pair in _read_file(file):
+                    found = True
+                    yield pair
+        except _UnknownFormat:
+            if is_folder:  # a folder holds other JSON too, such as settings and scores
+                skipped[file.name] += 1
+            else:
+                on_error(InputError(f"{shown(file)}: not {_FORMATS}"))
         except InputError as error:
             on_error(error)
-    if is_folder and not anything:
-        on_error(InputError(f"{shown(path)}: no {', '.join(_SUFFIXES)} file in this folder holds a trace"))
+    if skipped:
+        names = ", ".join(name for name, _ in skipped.most_common(5)) + ", …" * (len(skipped) > 5)
+        _log.warning("%s: passed over JSON that is not a trace (%s)", shown(path), names)
+    if is_folder and not found:
+        on_error(InputError(f"{shown(path)}: this folder holds no trace"))
 
 
 def _files_in(folder: Path, on_error: OnError) -> Iterator[Path]:
     try:
-        names = sorted(path.name for path in folder.iterdir())
+        names = sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
     except OSError as error:
         on_error(InputError(f"{shown(folder)}: {error.strerror}"))
         return
     for name in names:
         path = folder / name
-        if name.startswith("."):
-            continue
-        if path.is_dir() and not path.is_symlink():  # a link to a folder may lead in a circle
-            yield from _files_in(path, on_error)
-        elif path.suffix.lower() in _SUFFIXES:
+        if not path.is_dir():
             yield path
+        elif not path.is_symlink():  # a link to a folder may lead in a circle
+            yield from _files_in(path, on_error)
 
 
-def _read_file(file: Path, on_error: OnError, *, named: bool) -> Iterator[Annotated]:
-    source, reader, broken = shown(file), _Reader(), 0
-    strays: list[int] = []  # the first record of no known format
+def _looks_like_json(file: Path) -> bool:
+    if not file.is_file():
+        return not file.exists()  # a dead link is reported; a pipe would wait for ever
+    if file.suffix.lower() in _SUFFIXES:
+        return True
+    with reading(file, limit=None), file.open("rb") as stream:
+        return bool(_OPENS_AS_JSON.match(stream.read(256)))
+
+
+def _read_file(file: Path) -> Iterator[Annotated]:
+    """Yield all that can be read, then raise for the first record that could not."""
+    source, reader = shown(file), _Reader()
+    first, failures, first_stray, strays = "", 0, 0, 0
     for line, record in read_records(file):
         try:
             if isinstance(record, Broken):
                 raise InputError(record)
             for place, (name, events, fields) in enumerate(reader.read(record), 1):
-                where = source if line == 1 else f"{source}:{line}"
-                yield Trace(name or (where if place == 1 else f"{where}#{place}"), events, source), fields
-            broken = 0
+                yield Trace(name or f"{source}:{line}" + f"#{place}" * (place > 1), events, source), fields
         except _UnknownFormat:
-            strays = strays or [line]
+            first_stray, strays = first_stray or line, strays + 1
         except InputError as error:
-            broken += 1
-            if broken > _MAX_BROKEN_RUN and not reader.recognised:
-                raise InputError(f"{source}: not JSON or JSON Lines; the rest of it was not read") from None
-            on_error(InputError(f"{source}, line {line}: {error}"))
+            first, failures = first or f"line {line}: {error}", failures + 1
     try:
         for name, events in reader.finish():
             yield Trace(name or source, events, source), {}
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
-    # A folder holds other JSON too, such as settings and scores; a transcript holds lines of unknown types.
-    if strays and not reader.is_transcript and (named or reader.recognised):
-        raise InputError(f"{source}, line {strays[0]}: not {_FORMATS}")
+        first, failures = first or str(error), failures + 1
+    if strays and not reader.is_transcript:  # where lines of unknown types are normal
+        if not (reader.recognised or failures):
+            raise _UnknownFormat
+        first, failures = first or f"line {first_stray}: not {_FORMATS}", failures + strays
+    if failures:
+        raise InputError(f"{source}, {first}" + f"; {failures - 1} more could not be read" * (failures > 1))
 
 
 class _UnknownFormat(Exception):
