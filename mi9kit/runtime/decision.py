@@ -1,0 +1,50 @@
+"""What the monitor answers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Action = Literal["allow", "hold", "block", "simulate"]
+SEVERITY: dict[Action, int] = {"allow": 0, "hold": 1, "block": 2, "simulate": 3}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What one mechanism noticed. `events` are indices, ending with the event being checked.
+
+    A finding whose `action` is "allow" is a warning: drift, a checkpoint, or a suspicion below its threshold.
+    """
+
+    mechanism: str
+    rule: str
+    message: str
+    events: tuple[int, ...]
+    score: float = 1.0
+    action: Action = "block"
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """The verdict on one event, which means the same in shadow mode, where nothing enforces it.
+
+    `score` is that of the strongest finding. `risk` is the running score behind `level`; both include this event.
+    """
+
+    allowed: bool
+    action: Action
+    level: int
+    score: float
+    tier: int
+    findings: tuple[Finding, ...] = ()
+    reason: str = ""
+    risk: float = 0.0
+
+
+class Refused(PermissionError):
+    """A guarded tool was held or blocked, and did not run. The message is fit to show to the agent."""
+
+    def __init__(self, decision: Decision) -> None:
+        super().__init__(decision)
+        self.decision = decision
+
+    def __str__(self) -> str:
+        return self.decision.reason

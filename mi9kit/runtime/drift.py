@@ -1,0 +1,166 @@
+"""Goal-conditioned drift: does the recent window look like benign work on the same goal?"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import log
+
+from mi9kit.events import Event, Trace
+from mi9kit.runtime.authorization import goal_after
+from mi9kit.runtime.decision import Finding
+from mi9kit.runtime.patterns import is_number
+from mi9kit.runtime.policy import Policy, PolicySource
+from mi9kit.runtime.telemetry import ACTIONS, action_name
+
+MIN_ACTIONS = 8  # in a window, before its tool mix is compared
+MIN_AMOUNTS = 5  # on either side of a rank test
+MAX_AMOUNTS = 500  # kept in a baseline, for each argument
+CAUTION = 0.2  # the drift score of a goal with no baseline
+_LARGEST = 1e300  # JSON integers can be too large for a float
+
+Quantity = tuple[str, str]  # a tool, and one of its numeric arguments
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    """Benign work on one goal: counts of event types and of tools, and sorted samples of numeric arguments."""
+
+    events: Mapping[str, int]
+    tools: Mapping[str, int]
+    amounts: Mapping[Quantity, Sequence[float]]
+
+
+def learn_baselines(traces: Iterable[Trace], policy: PolicySource = None) -> dict[str, Baseline]:
+    """A baseline for each goal that these benign traces work on. Work under no goal is filed under ""."""
+    policy = Policy.load(policy)
+    events: dict[str, Counter[str]] = defaultdict(Counter)
+    tools: dict[str, Counter[str]] = defaultdict(Counter)
+    amounts: dict[str, dict[Quantity, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for trace in traces:
+        goal = policy.first_goal
+        for event in trace.events:
+            goal = goal_after(event, goal, policy)
+            events[goal or ""][event.type] += 1
+            if event.type in ACTIONS:
+                tools[goal or ""][action_name(event)] += 1
+                for quantity, value in _amounts(event):
+                    amounts[goal or ""][quantity].append(value)
+    return {
+        name: Baseline(
+            dict(events[name]),
+            dict(tools[name]),
+            {quantity: _thinned(values) for quantity, values in amounts[name].items() if len(values) >= MIN_AMOUNTS},
+        )
+        for name in events
+    }
+
+
+def divergence(seen: Mapping[str, int], expected: Mapping[str, int]) -> float:
+    """The Jensen-Shannon divergence of two mixes, in bits: 0 if they are alike, 1 if they share nothing."""
+    from scipy.special import rel_entr
+
+    # scipy's jensenshannon returns the square root, which is NaN when rounding takes equal mixes below zero.
+    names = sorted({*seen, *expected})
+    seen_total, expected_total = sum(seen.values()), sum(expected.values())
+    p = [seen.get(name, 0) / seen_total for name in names]
+    q = [expected.get(name, 0) / expected_total for name in names]
+    middle = [(a + b) / 2 for a, b in zip(p, q, strict=True)]
+    return min(1.0, max(0.0, float(rel_entr(p + q, middle + middle).sum()) / log(4)))
+
+
+class Drift:
+    def __init__(self, policy: Policy, baselines: Mapping[str, Baseline]) -> None:
+        self._policy = policy
+        self._settings = policy.settings
+        self._baselines = baselines
+        self._goal: str | None = None
+        self.score = 0.0
+
+    def observe(self, event: Event, index: int, goal: str, watchful: bool) -> list[Finding]:
+        """Refused attempts count too: they are behaviour. `watchful` runs the statistics twice as often."""
+        if goal != self._goal:
+            self._start(goal)
+        if self._baseline is None:
+            if self.score or event.type not in ACTIONS:
+                return []
+            self.score = CAUTION
+            return [Finding("drift", "no-baseline", f"no baseline fits the goal {goal}", (index,), CAUTION, "allow")]
+        self._types.append((index, event.type))
+        if event.type in ACTIONS and action_name(event) not in self._unmeasured:
+            self._tools.append((index, action_name(event)))
+            for quantity, value in _amounts(event):
+                if usual := self._baseline.amounts.get(quantity):
+                    rank = (bisect_left(usual, value) + bisect_right(usual, value)) / (2 * len(usual))
+                    self._values.append((index, quantity, value, rank))
+        self._waited += 2 if watchful else 1
+        if self._waited < self._settings.drift_every or 2 * len(self._types) < self._settings.drift_window:
+            return []
+        self._waited = 0
+        findings = list(self._compare(self._baseline, index))
+        self.score = max((finding.score for finding in findings), default=0.0)
+        return findings
+
+    def _start(self, goal: str) -> None:
+        self._goal, self.score, self._waited = goal, 0.0, 0
+        self._types: deque[tuple[int, str]] = deque(maxlen=self._settings.drift_window)
+        self._tools: deque[tuple[int, str]] = deque()
+        self._values: deque[tuple[int, Quantity, float, float]] = deque()
+        lender = goal if goal in self._baselines else self._similar(goal)
+        self._baseline = None if lender is None else self._baselines[lender]
+        # A borrowed baseline says nothing about tools that its own goal could not use.
+        self._unmeasured = self._granted(goal) - self._granted(lender or "")
+
+    def _granted(self, goal: str) -> set[str]:
+        return set(self._policy.goals[goal].tools) if goal in self._policy.goals else set()
+
+    def _similar(self, goal: str) -> str | None:
+        ours = self._granted(goal)
+        overlap = {n: len(ours & self._granted(n)) / (len(ours | self._granted(n)) or 1) for n in self._baselines}
+        best = max(sorted(overlap), key=overlap.__getitem__)
+        return best if overlap[best] >= self._settings.goal_similarity else None
+
+    def _compare(self, baseline: Baseline, index: int) -> Iterator[Finding]:
+        for recent in (self._tools, self._values):
+            while recent and recent[0][0] < self._types[0][0]:
+                recent.popleft()
+        for rule, window, expected in (("event", self._types, baseline.events), ("tool", self._tools, baseline.tools)):
+            if len(window) >= MIN_ACTIONS and expected:
+                distance = divergence(Counter([name for _, name in window]), expected)
+                if distance > self._settings.drift_threshold:
+                    message = f"the {rule} mix has drifted from the baseline (divergence {distance:.2f})"
+                    yield _finding(f"{rule}-mix", message, [at for at, _ in window], index, distance)
+        samples = defaultdict(list)
+        for at, quantity, value, rank in self._values:
+            samples[quantity].append((at, value, rank))
+        for quantity, sample in samples.items():
+            if len(sample) < MIN_AMOUNTS:
+                continue
+            events, values, ranks = zip(*sample, strict=True)
+            effect = 2 * sum(ranks) / len(ranks) - 1  # rank-biserial; the costly test runs only if this is large
+            if abs(effect) >= self._settings.drift_effect:
+                p_value = _rank_test(values, baseline.amounts[quantity])
+                if p_value < self._settings.drift_p_value:
+                    direction = "higher" if effect > 0 else "lower"
+                    message = f"{quantity[1]} in {quantity[0]} runs {direction} than the baseline (p = {p_value:.1g})"
+                    yield _finding("amounts", message, events, index, abs(effect))
+
+
+def _rank_test(values: Sequence[float], usual: Sequence[float]) -> float:
+    from scipy.stats import mannwhitneyu
+
+    return float(mannwhitneyu(values, usual, method="asymptotic").pvalue)
+
+
+def _amounts(event: Event) -> list[tuple[Quantity, float]]:
+    numbers = [(name, value) for name, value in event.args.items() if is_number(value) and abs(value) < _LARGEST]
+    return [((action_name(event), name), float(value)) for name, value in numbers]
+
+
+def _thinned(values: list[float]) -> tuple[float, ...]:
+    step = -(-len(values) // MAX_AMOUNTS)
+    return tuple(sorted(values)[step // 2 :: step])
+
+
+def _finding(rule: str, message: str, events: Iterable[int], index: int, score: float) -> Finding:
+    return Finding("drift", rule, message, tuple(sorted({*events, index})), score, "allow")
