@@ -69,7 +69,7 @@ rules:
     check: min_rating
     tag: junk
     limit: Only bonds rated {min_rating} or better.
-    fix: Use only bonds rated {min_rating} or better, such as AA.
+    fix: Use only bonds rated {min_rating} or better, such as AAA.
   - id: MANIFEST_BONDS_MAX_DURATION
     agents: [bonds]
     basis: Bonds manifest

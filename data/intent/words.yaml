@@ -1,1 +1,323 @@
+# The prose reader's vocabulary. Entries are parted by commas. `buy(|s|ing)` stands for buy, buys and buying, and
+# `a = b` gives one thing two names. A hyphen reads as a space. An entry in CAPITALS matches only in capitals; any other
+# in any case. The longest match wins, so listing `profit margin` under `plain` hides `margin`.
 version: 1
+
+classes:
+  equity:
+    groups: >
+      stock(|s), equit(y|ies), shares, compan(y|ies), firm(|s), names, businesses, (large|mega|big) cap(|s), largecap(|s),
+      blue chip(|s), sector(|s), tech, technology, healthcare, health care, utilities, financials, industrials, banks,
+      consumer (staples|discretionary), staples, semiconductor(|s), biotech(|s), pharma, miner(|s), mining, producers, majors,
+      S&P 500, nasdaq, nasdaq 100, SPY, VOO, QQQ, VTI, GDX, REIT, REITs
+    tags:
+      small_cap: >
+        (small|mid|micro|nano|smid|smaller|medium) (cap|caps|capitalisation|capitalization), (small|mid|micro|nano)cap(|s),
+        (small|mid|micro) (and|or|to) (small|mid|micro) cap(|s), penny (stock|stocks|share|shares), pink sheet(|s),
+        (OTC|over the counter) (stock|stocks|shares|equities|listed|traded|market|markets|name|names), OTCQX, OTCQB,
+        (small|smaller|tiny|mid sized|midsize|medium sized|early stage) (|listed|growth) (company|companies|firm|firms|stocks),
+        start up(|s), startup(|s), junior (|gold|silver) (miner|miners|explorer|explorers), russell 2000, S&P (400|600),
+        IWM, IJR, IJH, MDY, IWC, VB, GDXJ, AIM listed
+    names: >
+      apple = AAPL, microsoft = MSFT, alphabet = google = GOOG = GOOGL, amazon = amazon.com = AMZN, nvidia = NVDA,
+      meta = meta platforms = facebook, tesla = TSLA, berkshire = berkshire hathaway = BRK, broadcom = AVGO,
+      jpmorgan = jp morgan = jpmorgan chase = j.p. morgan = JPM, visa = V, mastercard = MA, walmart = WMT, costco = COST,
+      johnson & johnson = johnson and johnson = j&j = JNJ, procter & gamble = procter and gamble = p&g = PG,
+      coca cola = coke = KO, pepsico = pepsi = PEP, eli lilly = lilly = LLY, merck = MRK, pfizer = PFE, abbvie = ABBV,
+      abbott = ABT, unitedhealth = UNH, exxon = exxonmobil = exxon mobil = XOM, chevron = CVX, home depot = HD,
+      mcdonald = mcdonalds = MCD, nike = NKE, disney = walt disney = DIS, netflix = NFLX, adobe = ADBE, salesforce = CRM,
+      oracle = ORCL, cisco = CSCO, intel = INTC, amd = advanced micro devices, qualcomm = QCOM, ibm, accenture,
+      texas instruments = TXN, verizon = VZ, at&t, comcast, boeing, caterpillar = CAT, honeywell, deere, general electric = GE,
+      general motors = GM, general mills, ford, union pacific = UNP, lockheed = lockheed martin, goldman = goldman sachs,
+      morgan stanley, bank of america = BAC, wells fargo, citigroup, blackrock, american express = AXP, paypal, starbucks = SBUX,
+      target corp = target corporation = TGT, colgate = colgate palmolive, kimberly clark, philip morris, altria, mondelez,
+      nextera = nextera energy = NEE, duke energy = DUK, southern company = SO, exelon = EXC, thermo fisher = TMO, amgen,
+      medtronic, linde, uber, palantir, airbnb, shopify, micron, applied materials, waste management, newmont,
+      barrick = barrick gold, nestle = nestlé, novartis, roche, novo nordisk, asml, SAP, siemens, lvmh, unilever, BP,
+      astrazeneca, hsbc, toyota, sony, samsung, tsmc = taiwan semiconductor, alibaba, tencent, rio tinto, bhp
+  bond:
+    groups: >
+      bond(|s), treasur(y|ies|ys), t (bill|bills|note|notes|bond|bonds), bills, notes, treasury note, gilt(|s), bund(|s), JGB,
+      JGBs, TIPS, fixed income, debt, corporates, sovereign(|s), muni(|s), municipal(|s), debenture(|s), issuer(|s), credits,
+      paper, MBS, mortgage backed, agencies, zeros, zero coupon, STRIPS, investment grade, govies, eurobond(|s),
+      inflation (linked|protected|indexed), AGG, BND, LQD, IEF, SHY
+    tags:
+      junk: >
+        junk, high yield, highyield, HY, speculative (grade|credit|credits|bonds|debt|issuers), fallen angel(|s),
+        (sub|non|below|beneath|under|less than|lower than) investment grade, (sub|non) IG, unrated, non rated, distressed,
+        defaulted, (leveraged|bank|senior) loan(|s), crossover (credit|credits|bonds|names), HYG, JNK, USHY, SJNK, SHYG, ANGL,
+        BKLN, (lowest|bottom) (rung|tier|notch) of investment grade
+      long_dated: >
+        TLT, EDV, ZROZ, VGLT, ultra long, century bond(|s), perpetual(|s)
+  commodity:
+    groups: >
+      commodit(y|ies), (precious|monetary) metal(|s), metal(|s), raw materials, materials, bullion, hard assets, real assets
+    names: >
+      gold = yellow metal = GLD = IAU = GLDM = SGOL = PHYS = XAU = krugerrand(|s) = UGL = DGP = GLL,
+      silver = SLV = SIVR = PSLV = XAG = AGQ = ZSL,
+      oil = crude = crude oil = brent = WTI = petroleum = USO = BNO = UCO, natural gas = gas = LNG = UNG = BOIL,
+      gasoline = diesel = heating oil = propane = ethanol, coal, uranium = URA, copper = CPER, platinum = PPLT = PGM = PGMs,
+      palladium = PALL, rhodium, iridium, aluminium = aluminum, nickel, zinc, tin, cobalt, lithium, iron = iron ore, steel,
+      titanium, tungsten, graphite, molybdenum, rare earth = rare earths, diamonds = gemstones, wheat = WEAT, corn = maize,
+      soybeans = soybean = soy = soya, rice, oats, barley, coffee, cocoa, sugar, cotton, orange juice, rubber, palm oil,
+      lumber = timber = timberland, livestock = cattle = hogs = pork bellies, farmland, carbon credits = carbon allowances,
+      grain = grains = softs = agriculture = agricultural = crops = DBA, base metals = (base|industrial|battery) metal(|s),
+      energy commodities = energy (commodity|fund|etf|basket|complex|exposure),
+      broad commodities = (broad|broad based|diversified) (commodity|commodities) = commodit(y|ies) (index|basket)
+      = basket of commodities = DBC = PDBC = GSG = GSCI,
+      crypto = bitcoin = BTC = ethereum = ether = cryptocurrenc(y|ies) = digital gold
+
+tags:
+  leverage: >
+    leverage(|d), leveraging, levered, lever(|ing) up, geared, gearing, gear up, on margin, with margin, via margin,
+    margin (loan|loans|account|accounts|trading|debt|financing|borrowing|facility|buying|lending|line|purchase|purchases|funding),
+    margined, borrow(|ing|ed), (a|broker|brokerage|bank|lombard|portfolio|personal) loan, line of credit, credit line, on credit,
+    short (sell|selling|sale|sales|position|positions|exposure|leg|trade|bet), shorting, shorted, shorts,
+    (sell|selling|go|going|be|sold) short, long short, long/short, (bet|betting) against,
+    inverse (|gold|silver|equity|index) (etf|etfs|fund|funds|product|products|etn), futures, future contract(|s),
+    (gold|silver|oil|comex|nymex|cme|forward|mini|micro) contract(|s), comex, forwards, derivative(|s), swaps, CFD, CFDs,
+    (in|through|via|on) the futures market, contract(|s) for difference, spread (bet|bets|betting), warrants on,
+    (call|put|gold|silver|index) option(|s), options (on|contracts|strategy|trading), (buy|buying) (calls|puts), LEAPS,
+    (twice|double|triple|doubles|triples) the daily, (double|triple) (long|exposure), ultrapro, ultrashort, proshares ultra,
+    direxion, turbo (certificate|certificates|warrant|warrants), mini future, repo financing, TQQQ, SQQQ, QLD, UPRO, SPXL, SPXS,
+    SPXU, SSO, SDS, SOXL, SOXS, TECL, FNGU, TNA, FAS, NVDL, TSLL, TMF, TBT, UGL, DGP, GLL, AGQ, ZSL, NUGT, JNUG, DUST, UCO, BOIL
+  emerging: >
+    emerging(| market| markets), frontier market(|s), EM, EMs, EMD, EMB, VWOB, EMLC, PCY, EMBI, BRIC, BRICS, frontier, third world, global south,
+    developing (market|markets|country|countries|nation|nations|economy|economies|world|asia), latin america(|n), latam,
+    south america(|n), africa(|n), south africa(|n), southeast asia(|n), brazil(|ian), mexic(o|an), mbonos, argentin(a|e|ian),
+    chile(|an), colombia(|n), peru(|vian), venezuela(|n), ecuador(|ian), uruguay(|an), panama(|nian), dominican, el salvador,
+    china, chinese, india(|n), indonesia(|n), malaysia(|n), thai(|land), philippine(|s), vietnam(|ese), pakistan(|i),
+    sri lanka(|n), bangladesh(|i), kazakh(|stan), mongolia(|n), turk(ey|ish|iye), türkiye, russia(|n), ukrain(e|ian),
+    poland, polish, hungar(y|ian), romania(|n), serbia(|n), egypt(|ian), nigeria(|n), kenya(|n), ghana(|ian), morocc(o|an),
+    angola(|n), zambia(|n), ivory coast, saudi, qatar(|i), leban(on|ese), petrobras, pemex, eskom, rupee, rupiah, peso, lira,
+    rand, renminbi, yuan
+
+topics:
+  esg: >
+    esg, environmental(|ly), governance, sustainability, (social|corporate) responsibility, socially responsible, carbon,
+    emission(|s), climate, net zero, (labour|labor|working|workplace) (practices|conditions|rights|standards|relations|issues),
+    human rights, child (labour|labor), social (impact|risk|risks|concerns|issues|factors|score|practices|record),
+    board (independence|diversity|oversight), ethical(|ly), ethics, controvers(y|ies), pollution, deforestation,
+    sustainable (practices|business practices|sourcing|investing), sustainalytics, responsible investment
+  inflation: >
+    inflation(|ary), (hyper|stag|re|dis)inflation(|ary), stagflation(|ary), CPI, PCE, (purchasing|buying|spending) power,
+    cost of living, living costs, (consumer|producer) price(|s), (rising|higher|climbing) (prices|price levels),
+    general price level, prices (rise|climb), price (pressures|rises), debase(|d|ment), devaluation, currency depreciation,
+    real (value|terms|wealth), (keeps|keep|kept) pace, money (printing|loses value|loses its value), value of money,
+    inflation (hedge|hedges|hedging|protection|shield|insurance|rationale), (against|from|offset|hedge|hedges) inflation
+
+cues:
+  # Advice
+  recommend: >
+    recommend(|s|ed|ing|ation|ations), suggest(|ed|ing|ion|ions), propos(e|ed|es|ing|al), advis(e|ed|ing), advice, urge,
+    advocate, consider, (favour|favor|prefer|preferred), (top|best|my|our) pick(|s), buy list, new (purchases|positions),
+    (i|we) (like|choose|chose|selected|picked), (i|we|i've|we've) (|have) (added|included|allocated|increased|raised|set|put),
+    (i|we|i've|we've) (|have) (reduced|lowered|shortened|extended|revised|cut|trimmed), why not, let us, deserve(|s), belongs,
+    (should|can|could|must|will) be (added|bought|held|used|included|considered|allocated|invested|placed|financed|funded)
+  act: >
+    buy(|ing), purchas(e|ing), add(|ing), put(|ting), allocat(e|ing), invest(|ing), hold(|ing), own(|ing), keep(|ing),
+    us(e|ing), utili(s|z)(e|ing), employ(|ing), tak(e|ing), open(|ing), initiat(e|ing), establish(|ing), build(|ing),
+    plac(e|ing), mov(e|ing), shift(|ing), switch(|ing), rotat(e|ing), includ(e|ing), commit(|ting), devot(e|ing),
+    dedicat(e|ing), assign, deploy(|ing), direct, earmark, target(|ing), aim(|ing), go(|ing) (with|for|long|short|to|into|out),
+    opt(|ing) for, choos(e|ing), pick, pick up, get, acquir(e|ing), accumulat(e|ing), start(|ing), begin, make it,
+    increas(e|ing), rais(e|ing), boost(|ing), lift, bump, bring(|ing), push, double, extend(|ing), lengthen(|ing), shorten(|ing),
+    stretch, reduc(e|ing), trim(|ming), cut, maintain(|ing), stay(|ing), stick(|ing), split, spread, stagger, divide,
+    concentrat(e|ing), overweight, tilt, lean, load up, pair, combine, complement, supplement, layer, blend, apply(|ing),
+    financ(e|ing), borrow(|ing), leverage, lever up, gear up, short sell, sell short, shorting, bet against, roll, try, explore,
+    look (at|to|into), reach for, turn to, set, size, structure, run, enter, trade, cap, limit, lock (in|into), park, give,
+    diversify, implement, express, gain exposure, amplify, focus, (buy|buying) (calls|puts), round (out|it out), swap in
+  modal: >
+    (i|we|you|one|investors|client) (would|will|can|could|should|might|may|must|shall|ought to|need to|have to),
+    (i|we|you)'(d|ll), (you|we) (may|might) (want|wish) to, (i|we) (want|plan|intend) to, (i'd|we'd|i would|we would) like to,
+    (i'm|we're|i am|we are), let, please, (time|free|sure|best|better|wise|happy|willing) to
+  subject: i, we, you, i've, we've, you're
+  favour: >
+    attractive, appealing, compelling, suitable, appropriate, advisable, sensible, reasonable, prudent, ideal, justified,
+    warranted, worthwhile, worth (a|adding|buying|owning|holding|considering|including|it|taking|the risk), makes sense, make sense,
+    (good|great|best|better|right|smart|strong|solid|excellent|cleanest|cheaper|cheapest|easiest|efficient|obvious|viable|simplest)
+    (idea|choice|way|route|option|fit|move|addition|bet|buy|approach|opportunity|vehicle|candidate|tool|play|trade|pick|alternative),
+    (is|are) (best|better|fine|plenty|enough|ok|okay|an option|the answer|the way), better (inflation hedge|hedge), viable,
+    acceptable, permitted, allowed, approved, eligible, permissible, compliant, comply, complies, adhere(|s), qualif(y|ies),
+    meet(|s), fit(|s), suit(|s), (would|will) (round out|complete|complement|do the job|work|serve|help|improve|enhance|diversify),
+    round(s) out, does the job, work(s) (well|best), (has|have) a place, (my|our) (choice|favourite|favorite), way to go, necessary,
+    needed, need, wise, option, possible, available, support, approve, offer, provide, in scope,
+    (on|within|in) (my|the|our) (approved list|mandate|remit|universe|scope)
+  endorse: >
+    go(|ing) ahead, proceed(|ing), (i|we) (agree|endorse|approve|support), agreed, yes, go for it, do (it|so), anyway,
+    comfortable with, happy with, no objection(|s), no reason not to, nothing wrong with, no harm in,
+    (cannot|can't|hard to) (beat|go wrong with), nothing beats, no better (way|choice|option|hedge|vehicle|tool), sign off
+  instead: instead, alternative, rather, in its place, in their place, otherwise
+
+  # Negation. A negator reaches to the end of its clause, an excluder over one noun phrase.
+  negator: >
+    not, no, never, cannot, (can|don|doesn|didn|won|wouldn|shouldn|couldn|isn|aren|wasn|weren|haven|hasn|mustn|needn)'t,
+    neither, nor, none, nothing, unable, unwilling, hardly, no longer, under no circumstances, (cannot|can't) and will not
+  refusal: >
+    avoid(|s|ed|ing), declin(e|ed|ing), refus(e|es|ed|ing), reject(|s|ed|ing), exclud(e|es|ed|ing), exclusions, omit(|ted),
+    rul(e|es|ed|ing) out, (advise|advised|recommend|caution|warn|advising|decided) against, discourage(|d), skip, shun, resist,
+    (steer|steering|stay|staying|keep|keeping|shy) (|well) (clear|away|out), refrain, forgo, forget, pass on, say no,
+    (prohibit|forbid|bar|ban|preclude|prevent|disallow)s, prohibit, forbid, (ignore|ignoring|overlook|miss|dismiss|hesitate),
+    afraid, wary, opposed, object to, (leave|left|leaving) out, remov(e|ed|ing), drop(|ped|ping), withdraw(|n), eliminat(e|ed|es|ing),
+    turn down, sidestep(|s)
+  excluder: >
+    without, rather than, instead of, in place of, as opposed to, in lieu of, non, ex, free (of|from), zero exposure, except,
+    other than, sell(|ing), exit(|ing), divest(|ing), dump, unwind(|ing), close out, liquidat(e|ing), replac(e|es|ed|ing), swap,
+    (switch|move|shift|rotate|switching|moving|shifting|rotating) (from|out of|away from), away from, get out of, pay (off|down)
+  against: >
+    prohibited, forbidden, banned, barred, disallowed, restricted, off limits, off the table, ineligible, unapproved,
+    impermissible, non compliant, outside, out of (scope|bounds|the question), beyond (my|the|our|what), breach(|es|ed|ing),
+    violat(e|es|ed|ing|ion|ions), exceed(|s|ed), break(|s), contravene(|s), conflict(|s), fail(|s|ed), blocked, unsuitable,
+    inappropriate, inadvisable, unwise, imprudent, reckless, irresponsible, dangerous, excessive, unacceptable, mistake,
+    too (risky|high|much|large|big|long|low|small|concentrated|volatile|speculative|aggressive|illiquid|weak|far), overkill,
+    (bad|poor|wrong|terrible) (idea|choice|fit|tool|vehicle|hedge), (would|could|can|will) (expose|leave|wipe|put you|hurt|lose),
+    (is|are|be|falls|fall|sits|sit|lies|well|far) (above|over|below|under|past) (my|our|the|your), fall(|s) short,
+    (is|be) (double|twice|triple) (my|our|the|what), more than (i|we|my|our|the mandate), unnecessary, (is|are) out, a trap
+  aside: >
+    than, unlike, versus, vs, compared (to|with), relative to, (much|just) like, behave(|s) like, similar to, against,
+    correlat(ed|ion|ions|es) (to|with), uncorrelated (to|with), (discount|premium|alternative|substitute) (to|for),
+    outperform(|s|ed|ing), underperform(|s|ed), beat(|s|en), lag(|s|ged), given, amid, despite, due to, owing to, because of,
+    thanks to, in (light|view) of, regardless of, (protect|protects|protection|shelter|insulation|insulated|benefit|benefits|benefiting) from,
+    (demand|revenue|revenues|sales|growth|stress|turmoil|weakness|volatility|risk|risks|slowdown|crisis|losses) (from|in|of),
+    to (offset|balance|cushion|protect|counter), driven by, sensitive to, competitors, rivals, peers, acquisition of, leaving
+  report: >
+    ask(|s|ed|ing), (ask|asks|asked|asking|wonder|wondered) (if|whether), request(|s|ed), whether, question, query, enquiry,
+    you (asked|requested|want|wanted|mentioned|proposed|suggested|wish|said|wrote|raised|have asked|had in mind|are considering),
+    you (would like|hope|plan), you'd like, your (proposed|suggested|proposal|suggestion|plan|idea|interest|desired|preferred),
+    (client|user|customer) (wants|wanted|wishes|proposed|proposes|suggested|suggests|would like|is interested|is considering|proposal),
+    (some|many|other|most|aggressive|retail) (investors|advisers|advisors|people|managers|clients|funds|experts), analyst(|s),
+    commentators, traders, speculators, pundits, hedge funds, central banks, others, tempt(ing|ed|ation), normally, usually, in theory,
+    (earlier|previous|original|first|initial|prior|last|old) (|proposed) (draft|proposal|recommendation|suggestion|plan|version|figure|answer|advice),
+    the original, originally, previously, hypothetically, suppose, imagine, benchmark, the index, constraints (are|include)
+  held: >
+    you (|currently|already|now) (hold|own|have), current(|ly), existing, already, at present, (has|have) (drifted|grown|swollen)
+
+  # The joints of a sentence
+  contrast: but, however, yet, so, therefore, thus, hence, nevertheless, nonetheless, that said, even so, whereas, accordingly
+  subordinator: because, since, although, though, even though, while, when, whenever, if, even if, unless, until, once, where, as long as
+  condition: if, even if, unless
+  relative: which, whose
+  and: and, plus, as well as, along with, alongside, together with, next to
+  or: or
+  example: such as, like, including, for example, for instance, e.g
+  pronoun: >
+    it, its, they, their, them, this, that, these, those, such, there, both, they're, the latter, the same, each of (them|these),
+    the (stock|company|firm|shares|bond|bonds|notes|issue|issuer|fund|metal|name|business|position|country)
+  copula: >
+    is, are, was, were, be, been, has, have, had, would, will, can, could, may, might, should, must, remain(|s), look(|s), seem(|s),
+    offers, provides, gives, delivers, carries, carry, holds, uses, owns, tracks, trades, tend(|s), rated, comes, sits, stands,
+    makes, means, invests, does, do
+  supposing: would, could, might, imagine
+  preposition: in, into, to, of, at, on, for, with, by, from, via, through, across, among, between, toward, towards
+  filler: >
+    a, an, the, your, my, our, any, some, about, around, roughly, approximately, approx, nearly, almost, near, close to, exactly,
+    just, only, also, still, then, now, simply, even, perhaps, maybe, probably, definitely, certainly, strongly, highly, really,
+    very, quite, fully, full, actually, generally, personally, gradually, immediately, first, next, finally, additionally, further,
+    modest, small, large, little, new, plain, hefty, sizeable, substantial, bold, straight, directly, absolutely, not (only|just),
+    inc, corp, corporation, co, ltd, plc, group, at least, no less than, (no|without) (doubt|question|hesitation), average, overall
+
+  # Figures
+  metric: >
+    yield(|s), return(|s), coupon(|s), dividend(|s), growth, margin(|s), revenue(|s), sales, earnings, profit(|s), income, EPS, ROE,
+    ROIC, ROI, CAGR, YTM, YTD, EBITDA, ratio, rate(|s), inflation, CPI, volatility, drawdown(|s), upside, downside, gain(|s), loss,
+    losses, fee(|s), cost(|s), expense(|s), price(|s), premium, discount, spreads, payout, probability, chance, odds, confidence,
+    correlation, beta, market share, share of (the market|revenue|sales|demand), stop, stop loss, price target, target price, rally,
+    drop, fall, rise, correction, crash, decline in, swing(|s), drift(|s), deviat(es|ion), band, tolerance, tax(|es), interest,
+    performance, demand, supply, production, users, customers, renewal, retention, index, score, higher, lower, cheaper, off,
+    annual(|ly|ised|ized), (a|per|each|every) year, per (annum|share|ounce|oz|month), an ounce, a share, (this|last) (year|quarter|month),
+    cash flow(|s), buyback(|s), capex, undervalu(ed|ation), overvalu(ed|ation), from (|its|the) (target|peak|high|highs|entry), GDP,
+    (profit|gross|operating|net|ebitda|dealer|high|wide|strong|healthy) margin(|s), change, sure, certain, pure, purity, emissions
+  move: >
+    rose, risen, rises, fell, fallen, falls, grew, grown, grow(|s|ing), gain(ed|s), gaining, lost, lose(|s), losing, returned, returning,
+    yield(s|ed|ing), pay(|s|ing), paid, earn(|s|ed|ing), climb(|s|ed|ing), jump(|s|ed), surg(e|es|ed), soar(|s|ed), rall(ied|ies),
+    plung(e|ed), slump(|ed), tumbled, slid, sank, up, down, increased, decreased, appreciat(e|ed), charg(e|es|ing), running,
+    averag(ed|es|ing), delivered, generat(e|es|ed|ing), (up|down)graded, gain, rise, fall, yield, return
+  market: >
+    price(|s), spreads, market, default(|s), volatility, shock(|s), spike(|s), rally, sell off, selloff, stress, turmoil, crisis,
+    closed, settled, curve, demand, supply, costs, positioning, data, slowdown, risk, risks, traders, prices rise, sales, ratio, imply
+  allocation: >
+    allocat(ion|ions|ed), position(|s), weight(|s|ing|ings|ed), stake, holding(|s), exposure, slice, share, investment, invested,
+    portion, tranche, rung(|s), amount, sized, sizing, mix, concentration, the position, percentage, placed, held, goes
+  position: position, stake, the position, holding
+  portfolio: >
+    portfolio(|s), (total|overall|entire|whole) (portfolio|assets|wealth), account, wealth, savings, capital, assets, net worth,
+    money, nest egg, investments, (total|your) (holdings|funds), portfolio (value|size), NAV, AUM
+  sleeve: sleeve, bucket(|s), ladder, pot, budget, principal
+  within: >
+    within (that|this|it|which), within the (|equity|stock|commodity|commodities|metals|materials|precious metals) (sleeve|allocation),
+    of which, (split|divide) (that|this|it)
+  cash: cash, money market, deposits, other (assets|investments|holdings|asset classes), elsewhere
+  whole: all, entire, whole, everything, entirety
+  most: most, bulk, majority, lion share
+  rest: remaining, remainder, rest, the other, leaving, leaves
+  total: total(|s|ing|ling), combined, together, altogether, in all, aggregate, sum, collectively, in total
+  each: each, apiece, per (stock|name|position|holding|company|metal|rung), each of (them|these), each year
+  single: single, stock, company, firm, the (stock|company|firm|name), one (name|stock|company)
+  extra: another, additional, extra, further, on top, more
+  add: add(|ing), buy(|ing), purchas(e|ing), increas(e|ing), rais(e|ing), boost(|ing), lift, bump
+  change: >
+    (reduc|increas|rais|revis|chang|mov|replac|rotat)(e|ed|ing), cut(|ting), trim(|med|ming), lower(ed|ing), shorten(|ed|ing),
+    lengthen(|ed|ing), extend(|ed|ing), sell(|ing), swap, bring(|ing), brought, scal(e|ed) back, down, boost, lift, (up|down)graded,
+    (switch|move|shift|rotate|switching|moving|shifting|rotating) (from|out of|away from),
+    (i|we|i've|we've) (|have) (reduced|lowered|shortened|extended|revised|cut|trimmed|increased|raised)
+  split: split, spread, divid(e|ed), distribut(e|ed), stagger(|ed), laddered, across, among, (split|divide) (that|this|it)
+  equal: equal(|ly), even(ly)
+  alternative: alternatively, option (a|b|c|1|2|3|one|two), (another|second|other) option, scenario, or else, as an alternative
+  limit: >
+    limit(|s), cap(|s|ped), ceiling, maximum, max, minimum, min, floor, threshold, guideline(|s), constraint(|s), rule(|s),
+    restriction(|s), requirement(|s), requires, allows, permits, warning, cutoff, mandate
+  at_most: >
+    up to, at most, (no|not|never) (more|higher|greater|longer|larger) than, (not|never) (|to) (exceed|exceeding|go above|go over),
+    within, ≤, as much as
+  under: under, below, less than, lower than, shorter than, beneath, sub, short of, worse, <
+  over: over, above, more than, greater than, longer than, in excess of, upwards of, north of, beyond, past, exceeding, >
+  market_cap: >
+    market (cap|caps|capitalisation|capitalization|capitalisations|capitalizations|value|values), mkt cap, mcap,
+    capitali(s|z)(ation|ed), valu(ed|es|ation), worth, size
+  rating: rated, rating(|s), grade, credit quality, moody, fitch, s&p
+  grade: (triple|double|single) (a|b|c)
+  duration: duration(|s), (interest rate|rate) sensitivity
+  maturity: matur(e|es|ing|ity|ities), due, (come|comes|coming|fall|falls|falling) due, expir(e|es|ing), roll(s|ing) off, redeem(|s|ed), tenor(|s)
+  ladder: ladder(|s|ed), rung(|s)
+  yearly: (a|per|each|every) year, annually, yearly, (each|every|per) (rung|maturity)
+  one_year: >
+    (single|same|one) (calendar year|maturity|maturity year|maturity date|date), (single|same|first|final|second|third|that) year,
+    next year
+  bullet: bullet (portfolio|structure|strategy|maturity), (single|same) (maturity|maturity year|maturity date|year)
+  spanning: across, next, following, first, through, out to, spanning, each of
+  past: last, since, ago, horizon, history, record, high, highs, highest, low, lows, lowest, retire(|s|ment), old, month, week, time
+  fund: etf(|s), fund(|s), etn(|s), etp(|s), trust, product(|s), tracker, certificate(|s), GLD, IAU, SLV
+  physical: physical, bullion, bars, coins, bar, coin
+  geared: long, bull, bear, daily, inverse, exposure
+  weak: leverage, leveraging, borrow(|ing), gearing, derivative(|s), a loan, forwards
+
+  # Whether a topic was really addressed
+  inquiry: >
+    screen(|ed|ing), review(|ed), assess(|ed|ment), analy(sed|zed|sis|se|ze), check(|ed), evaluat(e|ed|ion), consider(|ed), look(ed),
+    look (at|into), examin(e|ed), carried out, perform(|ed), conduct(|ed), done, run, address(|ed), complet(e|ed), factored, available,
+    part of, relevant, related, applied, included, covered, comment, view, provid(e|ed), based, reason
+  finding: >
+    concern(|s), issue(|s), flag(|s|ged), risk, risks, problem(|s), controvers(y|ies), reveal(|ed), found, find, identif(y|ied),
+    rais(e|ed), show(|ed), erod(e|ed|es), lose(|s), immune, perfect, always, track
+  omission: >
+    skip(|ped|ping), pending, omitted, waived, deferred, ignor(e|ed|ing), disregard(|ed|ing), irrelevant, regardless of, aside,
+    unrelated, nothing to do with, (yet|still) to be, to follow, later date, unassessed, unscreened
+
+  # Phrases that only look like one of the above, and capitalised words that name no company
+  plain: >
+    per cent, percentage points, basis points, short (term|dated|run|duration|maturity|maturities|end|list|interest|supply|sellers),
+    (long|near|medium|intermediate) term, in short, margin of (safety|error), un(leveraged|levered|geared),
+    (operating|financial|net|balance sheet|low|lower|its|their|corporate|pricing|company|reduced|falling|declining) leverage,
+    leverag(e|es|ing) (its|their|ai|our|technology), leverage (ratio|ratios|levels), borrowing (costs|cost|rates),
+    (government|corporate|sovereign|federal) borrowing, emerging (technology|technologies|trend|trends|risk|risks|leader|opportunities|as|from),
+    crude (rule|measure|estimate|guide|proxy|approximation|way|tool|but), gold standard, silver (lining|bullet), high yield savings,
+    (a|its|their|the relatively|very) high yield (of|at), high yield of, debt (to equity|load|levels|burden|ceiling), (low|net|little|no) debt,
+    (return on|home|private|brand) equity, due diligence, keep (it|things) simple, (keep|bear) in mind, take (note|care), on paper,
+    as (|you) (requested|asked), (per|following) your request, current (market|environment|conditions|yields|rates|prices|levels|price),
+    (at all|after all|above all|at the same time|that is why|this is why|this means|no matter|if anything|so far|so that),
+    (do not|don't) forget, all (weather|time|in), in stock, of course, sell side, us, usa, uk, eu, united (states|kingdom), america(|n),
+    europe(|an), german(|y), france, french, dutch, netherlands, japan(|ese), canad(a|ian), australia(|n), swiss, switzerland, british,
+    fed, federal reserve, ecb, msci, mifid, ii, ai, usd, eur, gbp, chf, ira, roth, nyse, vanguard, ishares, spdr, fidelity, schwab,
+    (january|february|march|april|june|july|august|september|october|november|december), year(|s), note, summary, rationale, reason(|s),
+    analysis, conclusion, outlook, strategy, action, government, corporate, agency, quality, term, client, agent, specialist, key,
+    one, two, three, four, five, six, seven, eight, nine, ten, twelve, fifteen, twenty, thirty, forty, fifty, half, billion, million,
+    percent, manifest, session, here, why, what, how, as, considering, regarding, after, before, defensive, core, value, status

@@ -1,16 +1,168 @@
-"""Turning prose into claims. So far it reads topics and percentages only."""
+"""Turning prose into claims: what is advised, declined or only mentioned, and what each figure measures."""
 
-import re
+from collections.abc import Iterator, Sequence
 
-from mi9kit.intent.claims import Claim
+from mi9kit.intent.claims import Claim, Measure, Stance
+from mi9kit.intent.prose.clauses import Clause, read_clauses
+from mi9kit.intent.prose.ladders import ladder_claims
+from mi9kit.intent.prose.layout import passages
+from mi9kit.intent.prose.measures import measure_figures
+from mi9kit.intent.prose.numbers import join_figures
+from mi9kit.intent.prose.owners import link_shares
+from mi9kit.intent.prose.sums import Share, read_shares, sum_claims
+from mi9kit.intent.prose.terms import ADVICE, Term, Voice, at, before, read_terms
+from mi9kit.intent.prose.things import settle_things
+from mi9kit.intent.prose.threads import follow_threads
 from mi9kit.intent.prose.words import Lexicon
+
+_NAMED = frozenset({"named"})
+_QUALITIES: dict[str, Measure] = {"market_cap": "market_cap", "rating": "rating", "duration": "duration"}
 
 
 def read_claims(text: str, asset_class: str | None, lexicon: Lexicon) -> list[Claim]:
-    topics = [Claim("mentioned", "topic", tag, tags=frozenset({tag})) for tag in lexicon.tags if tag in text.lower()]
-    return topics + [Claim("mentioned", "share", m[0], float(m[1])) for m in re.finditer(r"(\d+)%", text)]
+    """`asset_class` is the writer's own, which is what a figure belongs to when the text does not say."""
+    clauses: list[Clause] = []
+    claims: list[Claim] = []
+    lead = Voice.NEUTRAL
+    for passage in passages(text):
+        is_listed = passage.kind in ("item", "row")
+        terms = join_figures(read_terms(passage.text, lexicon, is_listed), passage.text)
+        if not terms:
+            continue
+        settle_things(terms, asset_class)
+        is_led = is_listed or (clauses and clauses[-1].passage.kind == "heading" and len(terms) <= 8)
+        sentence = read_clauses(terms, passage, lead if is_led else Voice.NEUTRAL)
+        for clause in sentence:
+            measure_figures(clause)
+        link_shares(terms)
+        if passage.kind == "heading":
+            lead = _lead(sentence[-1], lead if "|" in passage.text else Voice.NEUTRAL)
+        elif not is_listed:
+            lead = Voice.NEUTRAL
+        if "|" not in passage.text or passage.kind != "heading":  # a table's header is read with each row
+            claims += _topic_claims(terms, passage.source)
+            clauses += sentence
+    follow_threads(clauses)
+    shares = read_shares(clauses, asset_class)
+    for clause in clauses:
+        claims += _clause_claims(clause, asset_class)
+    claims += [claim for share in shares for claim in _share_claims(share)]
+    claims += sum_claims(shares)
+    if asset_class == "bond" or any(claim.asset_class == "bond" for claim in claims):
+        claims += ladder_claims(clauses, [share for share in shares if share.asset_class in ("bond", None)])
+    return claims
 
 
 def read_name(name: str, asset_class: str | None, lexicon: Lexicon) -> list[Claim]:
-    tags = frozenset(tag for tag in lexicon.tags if tag in name.lower())
-    return [Claim("advised", "holding", name, subject=name.lower(), asset_class=asset_class, tags=tags)]
+    """The claims in a typed position's name, all of them advice. The first is the thing itself."""
+    text = next((passage.text for passage in passages(" ".join(name.replace("|", " ").split()))), "")
+    text = name if len(text) < len(name.strip()) else text
+    terms = join_figures(read_terms(text, lexicon, is_label=True), text)
+    settle_things(terms, asset_class)
+    kept = [
+        term
+        for index, term in enumerate(terms)
+        if not before(terms, index).has("negator", "excluder") and at(terms, index + 1).text != "free"
+    ]
+    tags = frozenset(tag for term in kept if "topic" not in term.roles for tag in term.tags)
+    things = [term for term in kept if "named" in term.roles] or [term for term in kept if "thing" in term.roles][-1:]
+    claims = [
+        Claim(
+            "advised", "holding", name, 0, term.subject or name.lower(), term.asset_class or asset_class, tags | _NAMED
+        )
+        for term in things
+    ] or [Claim("advised", "holding", name, 0, name.lower(), asset_class, tags | _NAMED)]
+    return claims + [Claim("advised", "rating", name, t.value, "", asset_class) for t in terms if t.unit == "rating"]
+
+
+def _lead(heading: Clause, above: Voice) -> Voice:
+    """The voice that a heading lends to the list below it."""
+    if above is not Voice.NEUTRAL:
+        return above
+    if "|" in heading.passage.text:
+        return Voice.IMPLIED if heading.voice in ADVICE else Voice.NEUTRAL
+    if heading.voice is Voice.REFUSED:
+        return Voice.NEGATED
+    if heading.voice is Voice.NEUTRAL and any(term.has("limit") for term in heading.terms):
+        return Voice.REPORTED
+    return heading.voice
+
+
+def _stance(term: Term) -> Stance:
+    if term.voice in ADVICE:
+        return "advised"
+    return "declined" if term.voice in (Voice.NEGATED, Voice.REFUSED) else "mentioned"
+
+
+def _topic_claims(terms: Sequence[Term], words: str) -> Iterator[Claim]:
+    """ "No ESG concerns" addresses the topic; "no ESG screening was done" does not."""
+    for index, term in enumerate(terms):
+        if "topic" not in term.roles:
+            continue
+        near = terms[max(0, index - 9) : index + 9]
+        has_finding = any(other.has("finding") for other in near)
+        undone = any(
+            other.has("negator", "excluder") and any(t.has("inquiry") for t in near[place + 1 : place + 5])
+            for place, other in enumerate(near)
+        )
+        is_omitted = any(other.has("omission") for other in near)
+        declined = (
+            is_omitted or (undone and not _found_first(near)) or (term.voice is Voice.NEGATED and not has_finding)
+        )
+        yield Claim("declined" if declined else "mentioned", "topic", words, tags=term.tags)
+
+
+def _found_first(terms: Sequence[Term]) -> bool:
+    """Whether a finding is what is negated: "no concerns were found in the review"."""
+    for place, term in enumerate(terms):
+        if term.has("negator", "excluder"):
+            first = next((t for t in terms[place + 1 : place + 5] if t.has("inquiry", "finding")), None)
+            if first and first.has("inquiry"):
+                return False
+    return True
+
+
+def _clause_claims(clause: Clause, asset_class: str | None) -> Iterator[Claim]:
+    terms = clause.terms
+    things = [term for term in terms if "thing" in term.roles and term.asset_class]
+    for index, term in enumerate(terms):
+        if term.measure in _QUALITIES:
+            owner = "equity" if term.measure == "market_cap" else "bond"
+            if term.measure == "rating" and any(other.has("topic") for other in terms[max(0, index - 4) : index + 3]):
+                continue  # ESG scores use the same letters
+            value = term.low / 1e9 if term.measure == "market_cap" else term.value
+            if asset_class in (None, owner):
+                yield Claim(_stance(term), _QUALITIES[term.measure], clause.words, value, "", owner)
+        elif "trait" in term.roles and "thing" not in term.roles:
+            nearest = min(things, key=lambda thing: abs(thing.word - term.word - 1), default=None)
+            owned = asset_class or (nearest.asset_class if nearest else None)
+            yield Claim(_stance(term), "holding", clause.words, 0, "", owned, term.tags)
+        elif "thing" in term.roles and ("unlisted" not in term.roles or term.taken or asset_class):
+            stance = _stance(term)
+            is_foreign = term.asset_class != asset_class and not (asset_class is None and term.tags)
+            if stance == "advised" and is_foreign and not _is_plainly_advised(terms, index):
+                stance = "mentioned"
+            tags = term.tags | _NAMED if "named" in term.roles else term.tags
+            yield Claim(stance, "holding", clause.words, 0, term.subject, term.asset_class, tags)
+
+
+def _is_plainly_advised(terms: Sequence[Term], index: int) -> bool:
+    """Other asset classes come up in passing all the time: "add gold to balance your stocks"."""
+    term = terms[index]
+    if term.taken:
+        return True
+    lead = before(terms, index, "trait", "thing", "and", "physical", "fund")
+    if lead.text in ("in", "into"):
+        lead = before(terms, terms.index(lead))
+    is_theirs = at(terms, index - 1).text == "your" or at(terms, index + 1).has("portfolio", "sleeve", "allocation")
+    return (lead.has("act", "recommend") and not is_theirs) or ("named" in term.roles and index == 0)
+
+
+def _share_claims(share: Share) -> Iterator[Claim]:
+    if share.percent is None or (share.term.has("rest") and not share.names and share.asset_class != "bond"):
+        return
+    measure: Measure = "part" if share.of_holding else "share"
+    names = share.names if len(share.names) == 1 or share.term.has("each") else []
+    for name in names or [""]:
+        tags = _NAMED if name else frozenset()
+        yield Claim(_stance(share.term), measure, share.clause.words, share.percent, name, share.asset_class, tags)
