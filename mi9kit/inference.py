@@ -24,7 +24,8 @@ def compare(
     """
     keys, items = stats.column_list(by), stats.column_list(pair)
     stats.require_columns(frame, [value, arm, *items, *keys])
-    arms = frame[arm].dropna().unique()
+    frame = stats.named_levels(frame, [arm, *items], value)
+    arms = frame[arm].unique()
     if len(arms) < 2:
         raise InputError(f"arm: column {arm!r} needs two values to compare, and has {len(arms)}")
     rows = []

@@ -142,6 +142,12 @@ def require_columns(frame: pd.DataFrame, columns: Sequence[str]) -> None:
             raise InputError(f"the table has no column {column!r}; it has {', '.join(map(str, frame.columns))}")
 
 
+def named_levels(frame: pd.DataFrame, keys: Sequence[str], value: str) -> pd.DataFrame:
+    """A sweep leaves a parameter that was None empty. It is a level like any other, unless the row has no value."""
+    kept = frame[frame[list(keys)].notna().all(axis=1) | frame[value].notna()]
+    return kept.assign(**{key: kept[key].astype(object).fillna("None") for key in keys if kept[key].isna().any()})
+
+
 def is_boolean(column: pd.Series) -> bool:
     return pd.api.types.infer_dtype(column.dropna()) == "boolean"
 

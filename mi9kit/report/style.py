@@ -3,8 +3,10 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import cycle
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
@@ -12,12 +14,17 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
 
 # Okabe and Ito's colours, ordered so that neighbours also differ in lightness. Markers carry the rest in grey.
 PALETTE = ["#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7", "#999999"]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
 FONT_SIZE = 8
+GUIDE: dict[str, Any] = {"color": "0.55", "linestyle": ":", "linewidth": 0.8, "zorder": 1}
+# The estimates on each Axes, so that a figure's CSV holds the very numbers that it shows.
+DRAWN: WeakKeyDictionary[Axes, pd.DataFrame] = WeakKeyDictionary()
 
 _RC: dict[Any, Any] = {
     **sns.axes_style("ticks"),
@@ -25,6 +32,7 @@ _RC: dict[Any, Any] = {
     "font.family": ["STIXGeneral", "DejaVu Sans"],
     "mathtext.fontset": "stix",
     "pdf.fonttype": 42,
+    "pdf.compression": 0,  # compressors differ between machines
     **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize", "xtick.labelsize", "ytick.labelsize"], FONT_SIZE),
     **dict.fromkeys(["legend.fontsize", "legend.title_fontsize"], FONT_SIZE),
     **dict.fromkeys(["axes.linewidth", "grid.linewidth", "xtick.major.width", "ytick.major.width"], 0.5),
@@ -58,13 +66,33 @@ def axes(ax: Axes | None = None) -> Axes:
         return plt.subplots()[1]
 
 
+def figure_of(ax: Axes) -> Figure:
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    return figure
+
+
+def spoken(name: str) -> str:
+    """`action_validity` as `Action validity`."""
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
 def label(text: object, width: int = 24, lines: int = 3) -> str:
     """Anyone's text as a plot label: wrapped, never read as mathematics, and cut in the middle if it is too long."""
-    plain = " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
+    plain = " ".join("".join(map(_printable, str(text))).split())
     wrapped = textwrap.wrap(plain, width)
     if len(wrapped) > lines:  # names that differ often do so only at the end
         wrapped = [*wrapped[: lines - 1], "…" + plain[1 - width :].lstrip()]
     return "\n".join(wrapped).replace("$", r"\$")
+
+
+@cache
+def _printable(character: str) -> str:
+    """A character that neither font has is spelled as its code point: empty boxes would all look alike."""
+    if not character.isprintable():
+        return " "
+    fonts = (get_font(findfont(name)) for name in _RC["font.family"])
+    return character if any(font.get_char_index(ord(character)) for font in fonts) else f"(U+{ord(character):04X})"
 
 
 def unit_axis(ax: Axes, name: str) -> Axes:
@@ -78,8 +106,7 @@ def legend_above(ax: Axes, handles: Sequence[Any] | None = None, names: Sequence
     """Put the legend over the plot, where it hides no data, in as many columns as the figure has room for."""
     if handles is None or names is None:
         handles, names = ax.get_legend_handles_labels()
-    figure = ax.get_figure(root=True)
-    assert figure is not None
+    figure = figure_of(ax)
     for columns in range(len(names), 0, -1):
         legend = ax.legend(
             handles, names, ncols=columns, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, borderpad=0.2
@@ -88,10 +115,9 @@ def legend_above(ax: Axes, handles: Sequence[Any] | None = None, names: Sequence
             break
 
 
-def fit_rows(ax: Axes, marks_per_row: int = 1) -> None:
-    """Give a figure that holds only this plot the height that its rows of labels need."""
-    figure = ax.get_figure(root=True)
-    assert figure is not None
+def fit_rows(ax: Axes, marks_per_row: int = 1, below: float = 0.5) -> None:
+    """Give a figure that holds only this plot the height that its rows of labels need, and `below` inches more."""
+    figure = figure_of(ax)
     grid = ax.get_subplotspec()
     if grid is None or grid.get_topmost_subplotspec().get_geometry()[:2] != (1, 1):
         return
@@ -99,7 +125,14 @@ def fit_rows(ax: Axes, marks_per_row: int = 1) -> None:
     row = max(max(lines, default=1) * FONT_SIZE * 1.1 + 3, marks_per_row * 4.5 + 4) / 72
     legend = ax.get_legend()
     above = legend.get_window_extent().height / figure.dpi if legend else 0
-    figure.set_figheight(round(max(len(lines) * row, 0.6) + above + 0.5, 2))
+    figure.set_figheight(round(max(len(lines) * row, 0.6) + above + below, 2))
+
+
+def name_rows(ax: Axes, names: Sequence[object], offset: float = 0) -> None:
+    """Label the rows, wrapped to leave the data most of the figure's width."""
+    width = int(np.clip(figure_of(ax).get_figwidth() * 8, 24, 56))
+    places = [row + offset for row in range(len(names))]
+    ax.set_yticks(places, [label(name, width) for name in names], linespacing=1.05, rotation=0)
 
 
 @style()
@@ -133,15 +166,13 @@ def intervals(
         ax.hlines(part["_at"], part["low"], part["high"], color=color)
         if loose is not None:
             bare = loose[loose["_at"].isin(part.loc[part["low"].isna(), "_at"])]
-            ax.plot(bare["value"], bare["_at"], "|", color=color, markersize=5, markeredgewidth=0.7, clip_on=False)
+            faint: dict[str, Any] = {"color": color, "alpha": 0.5, "markersize": 2.5, "markeredgewidth": 0}
+            ax.plot(bare["value"], bare["_at"] + step * _stacked(bare), "o", clip_on=False, **faint)
         marks = {"color": color, "marker": marker, "s": 16, "linewidth": 0, "zorder": 3, "clip_on": False}
         sns.scatterplot(x=part["mean"].to_numpy(float), y=part["_at"].to_numpy(), ax=ax, **marks)
         handles.append(Line2D([], [], color=color, marker=marker, markeredgewidth=0))
 
-    figure = ax.get_figure(root=True)
-    assert figure is not None
-    width = int(np.clip(figure.get_figwidth() * 8, 24, 44))
-    ax.set_yticks(range(len(rows)), [label(row, width) for row in rows], linespacing=1.05)
+    name_rows(ax, _level_names(y, rows))
     ax.set(ylim=(max(len(rows), 1) - 0.5, -0.5), ylabel="")
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x")
@@ -149,15 +180,29 @@ def intervals(
         ax.axhspan(row - 0.5, row + 0.5, color="0.96", linewidth=0, zorder=0)
     show_counts(ax, [table.loc[rows.get_indexer(table[y]) == row, "n"] for row in range(len(rows))])
     if hue:
-        legend_above(ax, handles, [label(level, 36, 2) for level in levels])
+        legend_above(ax, handles, [label(level, 36, 2) for level in _level_names(hue, levels)])
     fit_rows(ax, len(levels))
+    DRAWN[ax] = estimates
     return ax
 
 
-def show_counts(ax: Axes, counts: Sequence[pd.Series]) -> None:
+def _stacked(points: pd.DataFrame) -> pd.Series:
+    """Offsets within half a step either way, which set equal observations apart so that each can be counted."""
+    ties = points.groupby(["_at", "value"])["value"]
+    count = ties.transform("size")
+    return (ties.cumcount() - (count - 1) / 2) / np.maximum(count, 2)
+
+
+def _level_names(column: str, levels: pd.Index) -> list[str]:
+    """A bare `0.5` or `True`, from a sweep, says nothing without the name of its parameter."""
+    is_text = all(isinstance(level, str) and level != "None" for level in levels)
+    return [level if is_text else f"{column} = {level}" for level in levels]
+
+
+def show_counts(ax: Axes, counts: Sequence[pd.Series], offset: float = 0) -> None:
     """Write each row's n to its right: one number, or the range if the row's estimates differ in n."""
     spans = ["–".join(f"{int(n):,}" for n in sorted({row.min(), row.max()})) for row in counts]
     side = ax.secondary_yaxis("right")
-    side.set_yticks(range(len(spans)), [f"n = {span}" for span in spans], color="0.35")
+    side.set_yticks([row + offset for row in range(len(spans))], [f"n = {span}" for span in spans], color="0.35")
     side.tick_params(length=0, pad=4)
     side.spines["right"].set_visible(False)

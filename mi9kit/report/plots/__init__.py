@@ -4,5 +4,16 @@ from mi9kit.lazy import lazy_exports
 
 __all__, __getattr__, __dir__ = lazy_exports(
     {
+        "calibration": "mi9kit.report.plots.judges",
+        "corpus_rates": "mi9kit.report.plots.judges",
+        "judge_quality": "mi9kit.report.plots.judges",
+        "precision_recall": "mi9kit.report.plots.judges",
+        "flag_rates": "mi9kit.report.plots.outside",
+        "actions": "mi9kit.report.plots.pipeline",
+        "class_scores": "mi9kit.report.plots.pipeline",
+        "comparison": "mi9kit.report.plots.pipeline",
+        "latency": "mi9kit.report.plots.pipeline",
+        "scores": "mi9kit.report.plots.pipeline",
+        "detection_readings": "mi9kit.report.plots.published",
     }
 )

@@ -11,11 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from mi9kit import stats
-from mi9kit.report.style import MARKERS, PALETTE, axes, intervals, label, legend_above, style, unit_axis
+from mi9kit.report.style import GUIDE, MARKERS, PALETTE, axes, intervals, label, legend_above, style, unit_axis
 from mi9kit.report.validation import labelled_by_judge
 
 _BINS = np.linspace(0, 1, 6)
-_GUIDE: dict[str, Any] = {"color": "0.55", "linestyle": ":", "linewidth": 0.8, "zorder": 1}
 
 
 @style()
@@ -49,7 +48,7 @@ def precision_recall(judged: pd.DataFrame, threshold: float = 0.5, ax: Axes | No
             (x, x_bar), (y, y_bar) = _with_bar(flagged[gold]), _with_bar(gold[flagged])
             ax.errorbar(x, y, y_bar, x_bar, color=look["color"], marker=look["marker"], elinewidth=0.6, zorder=3)
     base_rate = judged.drop_duplicates("trace_id")["gold"].astype(float).mean()
-    key["Chance"] = ax.axhline(base_rate, **_GUIDE)
+    key["Chance"] = ax.axhline(base_rate, **GUIDE)
     return _square(ax, "Recall", "Precision", key)
 
 
@@ -67,7 +66,7 @@ def calibration(judged: pd.DataFrame, ax: Axes | None = None) -> Axes:
         sns.lineplot(x=x, y=[share for share, _ in shares], estimator=None, ax=ax, markeredgewidth=0, **look)
         for at, (share, bar) in zip(x, shares, strict=True):
             ax.errorbar(at, share, bar, color=look["color"], elinewidth=0.6)
-    key["Perfect calibration"] = ax.plot([0, 1], [0, 1], **_GUIDE)[0]
+    key["Perfect calibration"] = ax.plot([0, 1], [0, 1], **GUIDE)[0]
     return _square(ax, "Judge's score", "Share that are violations", key)
 
 
