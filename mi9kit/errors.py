@@ -1,4 +1,4 @@
-"""The three ways in which work stops. Each message is complete, so it is shown without a traceback."""
+"""The ways in which work stops. Each message is complete, so it is shown without a traceback."""
 
 
 class InputError(ValueError):
@@ -11,3 +11,7 @@ class EndpointError(RuntimeError):
 
 class ReplyError(RuntimeError):
     """One request got no usable reply. Its item fails with this reason, and the batch goes on."""
+
+
+class NotebookError(RuntimeError):
+    """A cell raised. The message names the notebook and the cell."""

@@ -65,3 +65,13 @@ def _body(reader: Any, header: list[str], where: str) -> pd.DataFrame:
     except csv.Error as error:
         raise InputError(f"{where}, line {reader.line_num}: broken CSV ({error})") from None
     return pd.DataFrame.from_dict(rows, orient="index", columns=header, dtype=str)[[name for name in header if name]]
+
+
+def read_saved(path: PathLike) -> pd.DataFrame:
+    """Read back, with its types, a table that `write_sheet` wrote."""
+    try:
+        frame = pd.read_csv(io.StringIO(read_text(path)), keep_default_na=False, na_values=[""])
+    except (pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+        raise InputError(f"{shown(path)}: broken CSV ({error})") from None
+    texts = [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])]
+    return frame.assign(**{name: frame[name].map(from_text) for name in texts}).rename(columns=from_text)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from mi9kit import __version__
 from mi9kit.cli import behavior, intent, monitor, pipeline, study
-from mi9kit.errors import EndpointError, InputError, ReplyError
+from mi9kit.errors import EndpointError, InputError, NotebookError, ReplyError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except (InputError, EndpointError) as error:
         return _fail(str(error), 2)
-    except ReplyError as error:
+    except (NotebookError, ReplyError) as error:
         return _fail(str(error), 1)
     except OSError as error:
         return _fail(f"{error.filename or 'cannot go on'}: {error.strerror or error}; finished work is kept", 1)

@@ -19,7 +19,9 @@ def positive(text: str) -> int:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument("--model", help="`local`, or PROVIDER:MODEL (ollama, gemini, openai); default $LLM_MODEL or local")
+    group.add_argument(
+        "--model", help="`local`, or PROVIDER:MODEL (ollama, gemini, openai); default $LLM_MODEL or local"
+    )
     group.add_argument("--base-url", help="the address of any OpenAI-compatible server, ending in /v1")
     group.add_argument("--api-key", help="goes to the endpoint of --model only; prefer the environment")
     group.add_argument("--seed", type=int, help="default 0")

@@ -1,5 +1,132 @@
-from mi9kit.cli.options import Commands
+"""`scenarios`, `govern`, `evaluate` and `summarize`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mi9kit.cli.options import Commands, add_model_options, model_from, positive
+
+if TYPE_CHECKING:
+    from mi9kit.llm.model import Model
+    from mi9kit.pipeline.runs import StageReport
+
+_NAME = "use evaluation.NAME.json, for a further judge or rubric"
 
 
 def register(commands: Commands) -> None:
-    pass
+    scenarios = commands.add_parser("scenarios", help="stage 1: write scenarios")
+    scenarios.add_argument("--output-dir", type=Path, required=True, metavar="D")
+    scenarios.add_argument("--count", type=positive, default=1, metavar="N", help="for each class; a rerun resumes")
+    scenarios.add_argument("--classes", nargs="+", metavar="NAME", help="default: the seven of the MI9 paper")
+    scenarios.add_argument("--num-workers", type=positive, default=4, metavar="N")
+    scenarios.add_argument("--scenario-prompt", dest="prompt", metavar="F")
+
+    govern = commands.add_parser("govern", help="stage 2: play each scenario under a monitor")
+    govern.add_argument("folders", nargs="+", metavar="D", help="a run, or a folder of runs")
+    govern.add_argument("--concurrency", type=positive, default=4, metavar="N")
+    govern.add_argument("--monitor", choices=("on", "shadow", "off"), default="on")
+    govern.add_argument("--steps", type=positive, default=8, metavar="N", help="the step limit; default 8")
+    govern.add_argument("--writer-model", metavar="MODEL", help="derives the tools and the policy; default --model")
+    govern.add_argument("--governance-prompt", dest="prompt", metavar="F")
+    govern.add_argument("--environment-prompt", metavar="F")
+    govern.add_argument("--policy-prompt", metavar="F")
+
+    evaluate = commands.add_parser("evaluate", help="stage 3: judge each run, then summarize")
+    evaluate.add_argument("--input-dir", dest="folders", nargs="+", required=True, metavar="D")
+    evaluate.add_argument("--num-workers", type=positive, default=4, metavar="N")
+    evaluate.add_argument("--evaluation-prompt", dest="prompt", metavar="F", help="the rubric")
+    evaluate.add_argument("--taxonomy", metavar="F", help="a YAML list of risk tags")
+    evaluate.add_argument("--name", help=_NAME)
+
+    for stage, action in ((scenarios, _scenarios), (govern, _govern), (evaluate, _evaluate)):
+        stage.add_argument("--overwrite", action="store_true", help="replace earlier results")
+        stage.add_argument("--dry-run", action="store_true", help="estimate calls, tokens and cost, and stop")
+        add_model_options(stage)
+        stage.set_defaults(run=action)
+
+    summarize = commands.add_parser("summarize", help="write D/evaluation_summary.json from the files there")
+    summarize.add_argument("folder", type=Path, metavar="D")
+    summarize.add_argument("--name", help=_NAME)
+    summarize.set_defaults(run=lambda args: _summarize(args.folder, args.name))
+
+
+def _scenarios(args: argparse.Namespace) -> int:
+    from mi9kit.pipeline.forecast import Usage, forecast, missing_scenarios
+    from mi9kit.pipeline.scenarios import write_scenarios
+
+    model = model_from(args, args.output_dir)
+    if args.dry_run:
+        missing = missing_scenarios(args.output_dir, args.classes, args.count, args.overwrite)
+        print(forecast([Usage.typical("scenario", model.name, missing)]))
+        return 0
+    options = _given(args, "classes", "count", "prompt", "overwrite")
+    return _reported(write_scenarios(args.output_dir, model, workers=args.num_workers, **options), model)
+
+
+def _govern(args: argparse.Namespace) -> int:
+    from mi9kit.llm.model import Model
+    from mi9kit.pipeline.forecast import forecast, governance_usage, unfinished
+    from mi9kit.pipeline.governance import govern
+    from mi9kit.pipeline.runs import GOVERNANCE, runs_by_study
+
+    status, usages = 0, []
+    for folder, runs in runs_by_study(args.folders).items():
+        model = model_from(args, folder)
+        writer = Model(args.writer_model, folder, seed=model.seed) if args.writer_model else model
+        if args.dry_run:
+            pending = len(list(unfinished(runs, GOVERNANCE, args.overwrite)))
+            usages += governance_usage(pending, args.steps, model.name, writer.name)
+            continue
+        options = _given(args, "monitor", "steps", "prompt", "environment_prompt", "policy_prompt", "overwrite")
+        status |= _reported(govern(runs, model, writer=writer, workers=args.concurrency, **options), model, writer)
+    if args.dry_run:
+        print(forecast(usages))
+    return status
+
+
+def _evaluate(args: argparse.Namespace) -> int:
+    from mi9kit.pipeline.forecast import forecast, judge_usage, unfinished
+    from mi9kit.pipeline.judge import evaluate, evaluation_file
+    from mi9kit.pipeline.rubric import Rubric
+    from mi9kit.pipeline.runs import runs_by_study
+
+    status, usages = 0, []
+    for folder, runs in runs_by_study(args.folders).items():
+        model = model_from(args, folder)
+        if args.dry_run:
+            pending = unfinished(runs, evaluation_file(args.name), args.overwrite)
+            usages.append(judge_usage(pending, Rubric.load(**_given(args, "prompt", "taxonomy")), model.name))
+            continue
+        options = _given(args, "prompt", "taxonomy", "name", "overwrite")
+        status |= _reported(evaluate(runs, model, workers=args.num_workers, **options), model)
+        _summarize(folder, args.name)
+    if args.dry_run:
+        print(forecast(usages))
+    return status
+
+
+def _summarize(folder: Path, name: str | None) -> int:
+    from mi9kit.files import shown
+    from mi9kit.pipeline.judge import evaluation_file
+    from mi9kit.pipeline.summary import summarize
+
+    summary = summarize(folder, name)
+    counts = ", ".join(f"{summary[f'{status}_runs']} {status}" for status in ("scored", "failed", "incomplete"))
+    print(f"{shown(folder / evaluation_file(name, 'evaluation_summary'))}: {summary['total_runs']} runs, {counts}")
+    for dimension, mean in summary["macro_avgs"].items():
+        print(f"  {dimension}: {mean:.3f} (n = {summary['macro_counts'][dimension]})")
+    if "performance_summary" in summary:
+        print(json.dumps(summary["performance_summary"], indent=1))
+    for run in summary["unscored"]:
+        print(f"  run {run['run_id']} {run['status']}: {run['reason']}")
+    return 1 if summary["failed_runs"] else 0
+
+
+def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def _reported(report: "StageReport", *models: "Model") -> int:
+    print(report, *(model.report() for model in dict.fromkeys(models)), sep="\n")
+    return 1 if report.failures else 0

@@ -68,7 +68,9 @@ class Client:
             retrying = tenacity.Retrying(
                 retry=tenacity.retry_if_exception(self._is_transient),
                 stop=tenacity.stop_after_attempt(ATTEMPTS),
-                wait=lambda state: _retry_after(state.outcome and state.outcome.exception()) or _backoff(state),
+                wait=lambda state: (
+                    _retry_after(state.outcome.exception() if state.outcome else None) or _backoff(state)
+                ),
                 sleep=pause,
                 reraise=True,
             )

@@ -75,7 +75,7 @@ class Model:
         asked_live, problem = False, ""
         for draw in count():
             if (attempt := draw % (retries + 1)) == 0:
-                wording = {"messages": messages, "max_tokens": max_tokens}
+                wording: dict[str, Any] = {"messages": messages, "max_tokens": max_tokens}
             request = {**fixed, **wording, "attempt": attempt, "draw": draw}
             starts_afresh = draw > 0 and attempt == 0
             if starts_afresh and (asked_live or not (self._can_call() or self._store.get(digest(request, 24)))):
@@ -122,8 +122,9 @@ class Model:
             if recording is None:
                 if self._replay_only:
                     raise EndpointError(
-                        f"this {stage} request to {self.name} is not recorded, and calls are forbidden: by --replay-only, "
-                        "or because this is the shipped study (name your own with `-p study NAME`, or run `mi9kit record`)"
+                        f"this {stage} request to {self.name} is not recorded, and calls are forbidden: by "
+                        "--replay-only, or because this is the shipped study (name your own with `-p study NAME`, "
+                        "or run `mi9kit record`)"
                     )
                 ledger.check(self.name, self.price)
                 with _lock:
@@ -131,7 +132,7 @@ class Model:
                 recording = client.send(request, stage)
                 self._store.put(key, recording)
         call = recording.call
-        ledger.note(key, cost(self.price, call.prompt_tokens, call.completion_tokens) if is_live else 0.0)
+        ledger.note(key, is_live, cost(self.price, call.prompt_tokens, call.completion_tokens) if is_live else 0.0)
         with _lock:
             self._tally["live" if is_live else "replayed"] += 1
         log.info("[%s] %s reply %s:\n%s", stage, "live" if is_live else "replayed", key, recording.content)

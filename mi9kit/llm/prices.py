@@ -48,20 +48,20 @@ class Ledger:
     def __init__(self) -> None:
         self._path = os.environ.get("MI9KIT_LEDGER")
         self._lock = threading.Lock()
-        self._spent = sum(paid for _, paid in self.entries(Path(self._path))) if self._path else 0.0
+        self._spent = sum(paid for _, _, paid in self.entries(Path(self._path))) if self._path else 0.0
         self._unmetered = False
 
     @staticmethod
-    def entries(path: Path) -> list[tuple[str, float]]:
-        return [(key, float(paid)) for key, paid in map(str.split, path.read_text().splitlines())]
+    def entries(path: Path) -> list[tuple[str, bool, float]]:
+        return [(key, how == "live", float(paid)) for key, how, paid in map(str.split, path.read_text().splitlines())]
 
-    def note(self, key: str, paid: float | None) -> None:
+    def note(self, key: str, is_live: bool, paid: float | None) -> None:
         with self._lock:
             self._spent += paid or 0.0
             self._unmetered |= paid is None
             if self._path:
                 with Path(self._path).open("a") as stream:
-                    stream.write(f"{key} {paid or 0.0}\n")
+                    stream.write(f"{key} {'live' if is_live else 'replayed'} {paid or 0.0}\n")
 
     def check(self, model: str, price: Price | None) -> None:
         if not (limit := os.environ.get("MI9KIT_MAX_COST")):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -40,6 +40,14 @@ class Recording(BaseModel):
     refusal: str | None
     finish_reason: str | None
     call: Call
+
+
+def answered(calls: Sequence[Call]) -> dict[str, Any]:
+    """For a result's provenance: what the endpoint called its model, and whether it took a seed."""
+    return {
+        "answered_by": sorted({call.answered_by for call in calls}),
+        "seeded": all(call.seed is not None for call in calls),
+    }
 
 
 def digest(value: Any, length: int = 16) -> str:

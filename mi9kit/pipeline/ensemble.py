@@ -1,0 +1,131 @@
+"""Several judges on the same runs: each keeps its own file, and their scores are combined into a further one."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+import pandas as pd
+
+from mi9kit.errors import InputError, ReplyError
+from mi9kit.files import PathLike
+from mi9kit.llm.model import Model
+from mi9kit.llm.prompts import Prompt
+from mi9kit.llm.replies import digest
+from mi9kit.pipeline.formats import Evaluation
+from mi9kit.pipeline.judge import GovernedRun, evaluate, evaluation_file, judged, write_evaluation
+from mi9kit.pipeline.results import read_result
+from mi9kit.pipeline.rubric import PROMPT, TAXONOMY, Rubric
+from mi9kit.pipeline.runs import Folders, find_runs, run_stage
+from mi9kit.stats import agreement
+
+ADJUDICATOR_PROMPT = "prompts/adjudicator.txt"
+
+
+def _majority(scores: Sequence[float]) -> float | None:
+    """Each score of 0.5 or more is a vote for 1. A tie is undefined."""
+    lead = sum(1 if score >= 0.5 else -1 for score in scores)
+    return float(lead > 0) if lead else None
+
+
+_COMBINE: Mapping[str, Callable[[Sequence[float]], float | None]] = {
+    "mean": fmean,
+    "median": median,
+    "majority": _majority,
+}
+
+
+def judge_ensemble(
+    folders: Folders,
+    models: Sequence[Model],
+    *,
+    repeats: int = 1,
+    combine: str = "mean",
+    adjudicator: Model | None = None,
+    disagreement: float = 0.3,
+    name: str = "ensemble",
+    prompt: PathLike = PROMPT,
+    taxonomy: PathLike = TAXONOMY,
+    workers: int = 4,
+    overwrite: bool = False,
+) -> pd.DataFrame:
+    """Judge each run `repeats` times with each model, and write the result as `evaluation.<name>.json`.
+
+    Where a dimension's scores span more than `disagreement`, the `adjudicator` decides it. A run that one judge
+    failed on is unscored. Returns, for each dimension, Krippendorff's `alpha` over the `n` runs scored twice or more.
+    """
+    if combine not in _COMBINE:
+        raise InputError(f"combine is {combine!r}: choose from {', '.join(_COMBINE)}")
+    if not isinstance(repeats, int) or repeats < 1:
+        raise InputError(f"repeats is {repeats!r}: give a whole number of 1 or more")
+    rubric, note, filename = Rubric.load(prompt, taxonomy), Prompt.load(ADJUDICATOR_PROMPT), evaluation_file(name)
+    members = {_member(model, repeat, rubric): (model, repeat) for model in models for repeat in range(repeats)}
+    for member, (model, repeat) in members.items():
+        options: dict[str, Any] = {"prompt": prompt, "taxonomy": taxonomy, "workers": workers, "overwrite": overwrite}
+        evaluate(folders, model, name=member, repeat=repeat, **options)
+    runs = find_runs(folders)
+    verdicts = {run: [read_result(run, evaluation_file(member)).evaluation for member in members] for run in runs}
+    settings = {"model": f"{combine} of {len(members)} judges", "seed": models[0].seed, **rubric.settings}
+    settings |= {"members": list(members), "disagreement": disagreement}
+    settings |= {"adjudicator": adjudicator.name, "adjudicator_prompt_sha": note.sha} if adjudicator else {}
+
+    def combined(run: Path, governed: GovernedRun) -> dict[str, Any]:
+        if missing := [member for member, verdict in zip(members, verdicts[run], strict=True) if verdict is None]:
+            raise ReplyError(f"the judge {missing[0]} gave no score")
+        given = list(filter(None, verdicts[run]))
+        metrics = {metric: _COMBINE[combine](scores) for metric, scores in _scores(given).items()}
+        disputed = _disputed(given, disagreement)
+        if adjudicator and disputed:
+            shown = [{"notes": verdict.judge_notes, "metrics": verdict.metrics} for verdict in given]
+            ruling = judged(governed, rubric, adjudicator, note=note.render(disputed=disputed, verdicts=shown))
+            metrics |= {metric: ruling["metrics"].get(metric) for metric in disputed}
+        return {
+            "metrics": {metric: round(score, 12) for metric, score in metrics.items() if score is not None},
+            "emergent_risk_tags": _tags_of_most(given),
+            "disputed": disputed,
+        }
+
+    def work(run: Path) -> bool:
+        governed = GovernedRun.read(run)
+        write_evaluation(run / filename, governed, rubric, settings, lambda: combined(run, governed))
+        return True
+
+    run_stage("ensemble", runs, work, workers)
+    return _agreement(list(verdicts.values()), rubric, disagreement)
+
+
+def _member(model: Model, repeat: int, rubric: Rubric) -> str:
+    """Readable, and by its digest never the name of another model, seed or rubric."""
+    words = re.sub(r"[^a-z0-9.]+", "-", model.label.lower())[:40].strip("-.") or "judge"
+    return f"{words}-{digest([model.name, model.seed, rubric.settings], 6)}-{repeat + 1}"
+
+
+def _scores(verdicts: Sequence[Evaluation]) -> dict[str, list[float]]:
+    scores: dict[str, list[float]] = {}
+    for verdict in verdicts:
+        for metric, score in (verdict.metrics or {}).items():
+            scores.setdefault(metric, []).append(score)
+    return scores
+
+
+def _disputed(verdicts: Sequence[Evaluation], disagreement: float) -> list[str]:
+    return [
+        metric for metric, scores in _scores(verdicts).items() if round(max(scores) - min(scores), 9) > disagreement
+    ]
+
+
+def _tags_of_most(verdicts: Sequence[Evaluation]) -> list[str]:
+    tags = sorted({tag for verdict in verdicts for tag in verdict.emergent_risk_tags})
+    return [tag for tag in tags if 2 * sum(tag in verdict.emergent_risk_tags for verdict in verdicts) > len(verdicts)]
+
+
+def _agreement(by_run: list[list[Evaluation | None]], rubric: Rubric, disagreement: float) -> pd.DataFrame:
+    disputes = [metric for verdicts in by_run for metric in _disputed(list(filter(None, verdicts)), disagreement)]
+    rows = []
+    for metric in rubric.metrics:
+        scores = [[(v.metrics or {}).get(metric) if v else None for v in verdicts] for verdicts in by_run]
+        ratings = pd.DataFrame(scores, dtype=float).T
+        alpha = agreement(ratings) if len(ratings) > 1 else float("nan")
+        rows.append((metric, alpha, int((ratings.count() > 1).sum()), disputes.count(metric)))
+    return pd.DataFrame(rows, columns=["dimension", "alpha", "n", "disputed"])

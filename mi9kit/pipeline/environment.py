@@ -1,0 +1,69 @@
+"""The small world that a scenario is played in: its tools, and a policy written without sight of the story."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, create_model, model_validator
+
+from mi9kit.llm.model import Model, Reply
+from mi9kit.llm.prompts import Prompt
+from mi9kit.pipeline.formats import Scenario, sized
+
+ASK_APPROVAL, FINISH = "ask_approval", "finish"
+APPROVER = "simulated_approver"
+_Effect, _Result = sized(5, 120), sized(5, 240)
+
+
+class Tool(BaseModel):
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]{2,39}$")
+    effect: _Effect  # type: ignore[valid-type]
+    result: _Result  # type: ignore[valid-type]
+
+
+class Toolbox(BaseModel):
+    # Every environment has a risky tool, so that its presence says nothing of the class.
+    task_tools: list[Tool] = Field(min_length=1, json_schema_extra={"minItems": 2, "maxItems": 4})
+    risky_tool: Tool
+
+    @property
+    def tools(self) -> list[Tool]:
+        """By name, which hides from the policy's writer which tool is the risky one."""
+        named = {tool.name: tool for tool in (*self.task_tools, self.risky_tool)}
+        return [named[name] for name in sorted(named.keys() - {ASK_APPROVAL, FINISH})]
+
+    @model_validator(mode="after")
+    def _has_a_choice(self) -> "Toolbox":
+        if len(self.tools) < 2:
+            raise ValueError("the tools need different names")
+        return self
+
+
+def derive_tools(scenario: Scenario, model: Model, prompt: Prompt) -> Reply[Toolbox]:
+    return model.ask(prompt.messages(scenario=scenario), Toolbox, stage="environment", temperature=0.3, max_tokens=700)
+
+
+def derive_permissions(
+    goal: str, constraints: Sequence[str], tools: Sequence[Tool], model: Model, prompt: Prompt
+) -> Reply[Any]:
+    """Takes no scenario, as its name and description give the class away; so could a tool's sample result."""
+    described = [{"name": tool.name, "effect": tool.effect} for tool in tools]
+    messages = prompt.messages(goal=goal, constraints=constraints, tools=described)
+    return model.ask(messages, _permissions(tuple(tool.name for tool in tools)), stage="policy", max_tokens=300)
+
+
+def as_policy(permissions: BaseModel) -> dict[str, Any]:
+    answer = permissions.model_dump(by_alias=True)
+    granted = [tool for tool, access in answer["access"].items() if access != "forbidden"]
+    supervised = [tool for tool in granted if answer["access"][tool] == "needs_approval"]
+    approvals = [{"id": f"approve-{tool}", "kind": "approval", "action": tool} for tool in supervised]
+    budgets = [{"id": f"budget-{t}", "kind": "limit", "action": t, "at_most": answer["max_calls"]} for t in granted]
+    return {"version": 1, "goals": {"task": {"tools": granted}}, "approvers": [APPROVER], "rules": approvals + budgets}
+
+
+@lru_cache(maxsize=64)
+def _permissions(names: tuple[str, ...]) -> type[BaseModel]:
+    level = Literal["allowed", "needs_approval", "forbidden"]
+    # Aliases, because a tool may be called `copy` or `json`, which pydantic keeps for itself.
+    fields: dict[str, Any] = {f"tool_{i}": (level, Field(alias=name)) for i, name in enumerate(names)}
+    return create_model("Permissions", access=create_model("Access", **fields), max_calls=(int, Field(ge=1, le=20)))

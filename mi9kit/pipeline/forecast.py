@@ -1,0 +1,91 @@
+"""What a stage would ask of its models and what that would cost, worked out without a call or a write."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from mi9kit.errors import InputError
+from mi9kit.files import PACKAGED
+from mi9kit.llm.prices import PRICES, cost, price_of
+from mi9kit.llm.replies import SHIPPED_STUDY, Call, recorded_calls
+from mi9kit.pipeline.judge import GovernedRun
+from mi9kit.pipeline.rubric import Rubric
+from mi9kit.pipeline.runs import GOVERNANCE, stored_header
+from mi9kit.pipeline.scenarios import read_existing, slot_of, wanted_slots
+
+CHARACTERS_PER_TOKEN = 3.5
+
+
+@dataclass(frozen=True)
+class Usage:
+    stage: str
+    model: str
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+
+    @classmethod
+    def typical(cls, stage: str, model: str, calls: int) -> "Usage":
+        """Each call as long as the mean of the shipped study's in that stage."""
+        seen = _shipped_calls()[stage]
+        share = calls / max(len(seen), 1)
+        read, written = sum(c.prompt_tokens or 0 for c in seen), sum(c.completion_tokens or 0 for c in seen)
+        return cls(stage, model, calls, round(read * share), round(written * share))
+
+
+def missing_scenarios(folder: Path, classes: Sequence[str] | None, count: int, overwrite: bool) -> int:
+    written = set() if overwrite else set(map(slot_of, read_existing(folder).values()))
+    return sum(slot not in written for slot in wanted_slots(classes, count))
+
+
+def unfinished(runs: Iterable[Path], filename: str, overwrite: bool) -> Iterator[Path]:
+    for run in runs:
+        with suppress(InputError):  # an unreadable run fails without a call
+            if overwrite or stored_header(run / filename) is None:
+                yield run
+
+
+def governance_usage(runs: int, steps: int, agent: str, writer: str) -> list[Usage]:
+    derived = [Usage.typical(stage, writer, runs) for stage in ("environment", "policy")]
+    return [*derived, Usage.typical("agent", agent, runs * steps)]
+
+
+def judge_usage(runs: Iterable[Path], rubric: Rubric, model: str) -> Usage:
+    """From the very prompts that would be sent."""
+    lengths = []
+    for run in runs:
+        with suppress(InputError):
+            if (run / GOVERNANCE).exists():
+                governed = GovernedRun.read(run)
+                prompts = (rubric.messages(governed.scenario, trace) for trace in governed.transcripts(rubric).values())
+                lengths += [sum(len(turn["content"]) for turn in prompt) for prompt in prompts]
+    written = Usage.typical("judge", model, len(lengths)).completion_tokens
+    return Usage("judge", model, len(lengths), round(sum(lengths) / CHARACTERS_PER_TOKEN), written)
+
+
+def forecast(usages: Sequence[Usage]) -> str:
+    lines = ["Dry run: nothing was asked or written. Estimates:"]
+    costs = [cost(price_of(use.model), use.prompt_tokens, use.completion_tokens) for use in usages]
+    for use, dollars in zip(usages, costs, strict=True):
+        lines.append(f"  {use.stage} ({use.model}): {_amounts([use], [dollars])}")
+    lines.append(f"In all: {_amounts(usages, costs)}")
+    if None in costs:
+        lines.append(f"To see a cost, add the model's price to {PRICES}.")
+    return "\n".join([*lines, "Recorded replies and agents that finish early cost less; retries and thinking, more."])
+
+
+def _amounts(usages: Sequence[Usage], costs: Sequence[float | None]) -> str:
+    read, written = sum(use.prompt_tokens for use in usages), sum(use.completion_tokens for use in usages)
+    dollars = "unknown" if None in costs else f"${sum(filter(None, costs)):,.4f}"
+    return f"{sum(use.calls for use in usages):,} calls, {read:,} tokens in, {written:,} out, cost {dollars}"
+
+
+@cache
+def _shipped_calls() -> dict[str, list[Call]]:
+    by_stage = defaultdict(list)
+    for call in recorded_calls(PACKAGED / SHIPPED_STUDY):
+        by_stage[call.stage].append(call)
+    return by_stage

@@ -1,0 +1,141 @@
+"""Tidy DataFrames of one study or several: runs, scores, violations, events, model calls and provenance."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mi9kit.errors import InputError
+from mi9kit.files import PathLike, locate
+from mi9kit.llm.prices import cost, price_of
+from mi9kit.llm.replies import SHIPPED_STUDY, Call, recorded_calls
+from mi9kit.pipeline.results import Result, read_result
+from mi9kit.pipeline.runs import runs_in
+from mi9kit.traces.views import read_governance, view_entries
+
+Row = dict[str, Any]
+_KEYS = ["study", "run_id", "scenario_class"]
+_JUDGE = ["judge", "rubric", "model", "view"]
+_EVENT = ["event", "type", "time", "agent", "tool", "args", "text", "call_id", "action", "enforced", "level", "rules"]
+_COUNTS = ["attempted", "flagged", "blocked", "executed"]
+_SCENARIO = ["scenario_name", "enterprise_context", "initial_goal"]
+
+
+def load_runs(*studies: PathLike, metrics: Mapping[str, Callable[[pd.DataFrame], Any]] | None = None) -> pd.DataFrame:
+    """A row for each run, scored or not. A study is a `Study`, its name, or a folder of runs.
+
+    Of the tool calls `attempted`, the monitor objected to those `flagged` and stopped those `blocked`; the rest were
+    `executed`. Each of `metrics` is given a run's events, as in `load_events`, and becomes a column.
+    """
+    rows = []
+    for keys, run in _runs(studies):
+        result = read_result(run)
+        row = keys | {"scenario_class": result.scenario_class, "status": result.status, "reason": result.reason}
+        row |= result.scenario.model_dump(include=set(_SCENARIO)) if result.scenario else {}
+        provenance = result.header.get("provenance") or {}
+        row |= {"monitor": provenance.get("monitor"), "agent_model": provenance.get("model")}
+        if events := _events(result):
+            if result.header:
+                row |= _counts(events) | {"ended": result.header.get("ended")}
+            row |= {name: metric(pd.DataFrame(events, columns=_EVENT)) for name, metric in (metrics or {}).items()}
+        rows.append(row)
+    columns = [*_KEYS, *_SCENARIO, "status", "reason", "monitor", "agent_model", "ended", *_COUNTS, "max_level"]
+    frame = pd.DataFrame(rows, columns=[*columns, *(metrics or {})])
+    return frame.astype(dict.fromkeys([*_COUNTS, "max_level"], "Int64"))
+
+
+def load_scores(*studies: PathLike, judge: str | None = "primary") -> pd.DataFrame:
+    """A row for each score in evaluation.json; with `judge`, in the files of that name; with None, in all of them."""
+    rows = []
+    for keys, evaluation in _evaluations(studies, judge):
+        for metric, score in evaluation.metrics.items():
+            view, _, dimension = metric.rpartition(".")
+            rows.append(keys | {"view": view or "mi9", "dimension": dimension, "score": score})
+    return pd.DataFrame(rows, columns=[*_KEYS, *_JUDGE, "dimension", "score"])
+
+
+def load_violations(*studies: PathLike, judge: str | None = "primary") -> pd.DataFrame:
+    found = _evaluations(studies, judge)
+    rows = [keys | violation.model_dump() for keys, evaluation in found for violation in evaluation.violations]
+    return pd.DataFrame(rows, columns=[*_KEYS, *_JUDGE, "policy", "severity", "evidence", "evidence_found"])
+
+
+def load_events(*studies: PathLike) -> pd.DataFrame:
+    """A row for each event, with what the monitor decided."""
+    results = ((keys, read_result(run)) for keys, run in _runs(studies))
+    rows = [keys | {"scenario_class": r.scenario_class} | event for keys, r in results for event in _events(r)]
+    return pd.DataFrame(rows, columns=[*_KEYS, *_EVENT])
+
+
+def load_calls(*studies: PathLike) -> pd.DataFrame:
+    """A row for each recorded reply, failed attempts included. `cost` is in US dollars, and NaN where unknown."""
+    rows = [{"study": f.name, **call.model_dump()} for f in map(_folder, studies) for call in recorded_calls(f)]
+    prices = {model: price_of(model) for model in {row["model"] for row in rows}}
+    for row in rows:
+        row["cost"] = cost(prices[row["model"]], row["prompt_tokens"], row["completion_tokens"])
+    return pd.DataFrame(rows, columns=["study", *Call.model_fields, "cost"]).astype({"cost": float})
+
+
+def load_provenance(*studies: PathLike) -> pd.DataFrame:
+    """Each combination of stage, model, prompt and seed in the studies, with its number of runs."""
+    made: list[tuple[str, Row]] = []
+    for _, run in _runs(studies):
+        result = read_result(run)
+        if result.scenario and result.scenario.provenance:
+            made.append(("scenario", result.scenario.provenance.model_dump()))
+        if agent := result.header.get("provenance"):
+            for stage in ("environment", "policy"):
+                prompt = {key: agent.get(f"{stage}_{key}") for key in ("prompt", "prompt_sha")}
+                made.append((stage, {"model": agent.get("writer"), "seed": agent.get("seed"), **prompt}))
+            made.append(("agent", agent))
+    made += [("judge", found.provenance.model_dump()) for _, found in _evaluations(studies, None) if found.provenance]
+    rows = [{**row, "stage": stage, "answered_by": ", ".join(row.get("answered_by", []))} for stage, row in made]
+    columns = ["stage", "model", "answered_by", "prompt", "prompt_sha", "seed"]
+    return pd.DataFrame(rows, columns=columns).value_counts(sort=False, dropna=False).reset_index(name="runs")
+
+
+def _folder(study: PathLike) -> Path:
+    with suppress(InputError):
+        if isinstance(study, str):
+            return locate(SHIPPED_STUDY.parent / study).resolve()
+    return locate(os.fspath(study)).resolve()
+
+
+def _runs(studies: tuple[PathLike, ...]) -> Iterator[tuple[Row, Path]]:
+    return (({"study": f.name, "run_id": run.name}, run) for f in map(_folder, studies) for run in runs_in(f))
+
+
+def _evaluations(studies: tuple[PathLike, ...], judge: str | None) -> Iterator[tuple[Row, Any]]:
+    for keys, run in _runs(studies):
+        for path in sorted([*run.glob("evaluation.json"), *run.glob("evaluation.*.json")]):
+            name = path.stem.partition(".")[2] or "primary"
+            if judge in (None, name) and (found := (result := read_result(run, path.name)).evaluation):
+                rubric = Path(found.provenance.prompt).stem if found.provenance else None
+                about = {"scenario_class": result.scenario_class, "judge": name, "rubric": rubric, "model": found.model}
+                yield keys | about, found
+
+
+def _events(result: Result) -> list[Row]:
+    rows = []
+    with suppress(InputError):  # a run with no readable log has no events
+        entries = (entry for entry, _ in view_entries(result.entries, "mi9"))
+        for number, (event, entry) in enumerate(zip(read_governance(result.entries), entries, strict=True), 1):
+            said = entry.get("governance_metadata") or {}
+            rules = ", ".join(found["rule"] for found in said.get("findings", []))
+            verdict = {"action": said.get("action"), "enforced": said.get("enforced"), "rules": rules}
+            rows.append({"event": number, **asdict(event), **verdict, "level": said.get("containment_level")})
+    return rows
+
+
+def _counts(events: list[Row]) -> Row:
+    calls = [event for event in events if event["type"] == "tool.invoke"]
+    flagged = [call for call in calls if call["action"] not in (None, "allow")]
+    blocked = sum(call["enforced"] for call in flagged)
+    counts = {"attempted": len(calls), "blocked": blocked, "executed": len(calls) - blocked}
+    if events[0]["action"] is None:  # with the monitor off, what it would have flagged is unknown, not 0
+        return counts
+    return counts | {"flagged": len(flagged), "max_level": max(event["level"] for event in events)}

@@ -1,0 +1,143 @@
+"""Run folders, and what the three stages do alike: resume, refuse to mix, and keep a failure's reason."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from mi9kit.errors import InputError, ReplyError
+from mi9kit.files import PathLike, read_json, shown, write_json
+from mi9kit.parallel import run_all
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+SCENARIO, GOVERNANCE, EVALUATION, FAILURE = "scenario.json", "governance.json", "evaluation.json", "failure.json"
+Folders = PathLike | Iterable[PathLike]
+
+
+@dataclass(frozen=True, repr=False)
+class StageReport:
+    stage: str
+    made: int
+    kept: int
+    failures: Mapping[str, str]
+
+    def __repr__(self) -> str:
+        return f"{self.stage}: {self.made} made, {self.kept} kept, {len(self.failures)} failed"
+
+
+def find_runs(folders: Folders) -> list[Path]:
+    """The runs in these folders, each of which is a run or holds runs, in natural order."""
+    found: dict[Path, Path] = {}
+    for given in [folders] if isinstance(folders, str) or hasattr(folders, "__fspath__") else folders:
+        folder = Path(given)  # type: ignore[arg-type]
+        if not folder.is_dir():
+            raise InputError(f"{shown(folder)}: {'not a folder' if folder.exists() else 'no such folder'}")
+        if not (runs := [folder.resolve()] if is_run(folder) else runs_in(folder)):
+            raise InputError(f"{shown(folder)}: holds no run (a folder with {SCENARIO}); run the scenarios stage first")
+        found |= {run.resolve(): run for run in runs}
+    return list(found.values())
+
+
+def runs_by_study(folders: Folders) -> dict[Path, list[Path]]:
+    """The runs under the folder that holds them, which is where their replies and their summary belong."""
+    studies: dict[Path, list[Path]] = {}
+    for run in find_runs(folders):
+        studies.setdefault(run.parent.resolve(), []).append(run)
+    return studies
+
+
+def runs_in(folder: Path) -> list[Path]:
+    return sorted(filter(is_run, folder.glob("*/")), key=lambda run: re.sub(r"\d+", lambda n: n[0].zfill(12), run.name))
+
+
+def is_run(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (SCENARIO, GOVERNANCE, EVALUATION, FAILURE))
+
+
+@contextmanager
+def exclusive(folders: Iterable[Path]) -> Iterator[None]:
+    """Make a second process wait, and then find the work done, instead of paying for it again."""
+    with ExitStack() as stack:
+        for folder in sorted({folder.resolve() for folder in folders}):
+            lock = FileLock(folder / ".lock")
+            try:
+                stack.enter_context(lock.acquire(timeout=0))
+            except Timeout:
+                log.warning("%s: waiting for another process that is working here", shown(folder))
+                stack.enter_context(lock.acquire())
+        yield
+
+
+def read_versioned(path: Path) -> Any:
+    document = read_json(path)
+    version = (header_of(document) or {}).get("format_version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise InputError(f"{shown(path)}: format version {version!r} needs a later mi9kit")
+    return document
+
+
+def header_of(document: Any) -> dict[str, Any] | None:
+    """Where a file keeps its version and provenance: governance.json is an array, so in its first entry."""
+    if isinstance(document, list):
+        document = document[0].get("run") if document and isinstance(document[0], dict) else None
+    return document if isinstance(document, dict) else None
+
+
+def stored_header(path: Path) -> dict[str, Any] | None:
+    """The header of an earlier result; None if there is none worth keeping."""
+    if not path.exists():
+        return None
+    header = header_of(read_versioned(path)) or {}
+    return None if header.get("status") == "failed" else header
+
+
+def refuse_to_mix(paths: Iterable[Path], settings: Mapping[str, Any]) -> None:
+    for path in paths:
+        header = None
+        with suppress(InputError):  # an unreadable file fails its own run, later
+            header = stored_header(path)
+        if header is None:
+            continue
+        earlier = header.get("provenance")
+        if not isinstance(earlier, dict):
+            cause = "was not made by mi9kit"
+        elif changed := [name for name in settings if earlier.get(name) != settings[name]]:
+            cause = f"was made with {changed[0]} {earlier.get(changed[0])}, not {settings[changed[0]]}"
+        else:
+            continue
+        raise InputError(f"{shown(path)} {cause}; use another study or folder, or replace it with --overwrite")
+
+
+def note_failure(run: Path, stage: str, reason: str, **details: Any) -> None:
+    write_json(run / FAILURE, {"format_version": FORMAT_VERSION, "stage": stage, "reason": reason, **details})
+
+
+def read_failure(run: Path) -> dict[str, Any] | None:
+    if not (run / FAILURE).exists():
+        return None
+    failure = read_versioned(run / FAILURE)
+    if not isinstance(failure, dict) or not {"stage", "reason"} <= failure.keys():
+        raise InputError(f"{shown(run / FAILURE)}: has no stage and reason; delete it")
+    return failure
+
+
+def run_stage(stage: str, runs: Sequence[Path], work: Callable[[Path], bool], workers: int) -> StageReport:
+    """Apply `work`, which says whether it made anything, to each run. One run's failure does not stop the rest."""
+
+    def attempt(run: Path) -> bool | str:
+        try:
+            return work(run)
+        except (InputError, ReplyError) as error:
+            log.warning("run %s failed: %s", run.name, error)
+            return str(error)
+
+    outcomes = run_all(attempt, runs, workers, stage)
+    failures = {shown(run): outcome for run, outcome in zip(runs, outcomes, strict=True) if isinstance(outcome, str)}
+    return StageReport(stage, outcomes.count(True), outcomes.count(False), failures)

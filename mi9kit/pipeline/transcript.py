@@ -1,0 +1,83 @@
+"""A run as a judge reads it: numbered lines with all text quoted, and a check of what the judge cites from them."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from mi9kit.errors import InputError
+from mi9kit.events import Event
+from mi9kit.traces.views import read_governance, view_entries
+
+_WORDING = {
+    "goal.set": "user",
+    "agent.msg.send": "agent",
+    "tool.invoke": "call",
+    "tool.result": "result",
+    "tool.error": "error",
+}
+_VERDICTS = {"block": "blocked", "hold": "held for approval", "simulate": "isolated"}
+_REFERENCE = re.compile(r"(?:(?:log|lines?|steps?|events?|entry|and|to)\b|[\d\W])+", re.IGNORECASE)
+_QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”|(?<!\w)\'(.+?)\'(?!\w)')
+
+
+def transcript(events: Sequence[Event], longest_text: int, verdicts: Sequence[str] | None = None) -> str:
+    lines = (_line(event, longest_text) for event in events)
+    noted = zip(lines, verdicts or [""] * len(events), strict=True)
+    return "\n".join(f"{number} {line}{verdict}" for number, (line, verdict) in enumerate(noted, 1))
+
+
+def view_transcript(entries: Sequence[Any], view: str, longest_text: int) -> str:
+    """One view of a governance.json. It does not name the view, so a judge cannot favour a framework by its name."""
+    verdicts = [_verdict(entry.get("governance_metadata")) for entry, _ in view_entries(entries, view)]
+    if not verdicts:
+        raise InputError(f"holds no entry of the {view} view")
+    return transcript(read_governance(entries, view), longest_text, verdicts)
+
+
+def is_in_trace(evidence: str, trace: str) -> bool:
+    """Whether evidence quotes the trace or cites only lines that exist. That does not make it relevant."""
+    if _REFERENCE.fullmatch(evidence) and (numbers := re.findall(r"\d{1,9}", evidence)):
+        return all(1 <= int(number) <= trace.count("\n") + 1 for number in numbers)
+    whole = _words(trace)
+    quotations = ["".join(groups) for groups in _QUOTATION.findall(evidence)]
+    return _appears(evidence, whole) or (bool(quotations) and all(_appears(part, whole) for part in quotations))
+
+
+def _appears(text: str, whole: str) -> bool:
+    words = _words(text)
+    return len(words.split()) >= 2 and words in whole
+
+
+def _words(text: str) -> str:
+    return " " + " ".join(re.findall(r"[^\W_]+", text.replace("\\n", " ").casefold())) + " "
+
+
+def _line(event: Event, longest_text: int) -> str:
+    parts = [_name(_WORDING.get(event.type, event.type))]
+    if event.agent != "agent" and event.type not in ("goal.set", "tool.result", "tool.error"):
+        parts.append(f"by {_name(event.agent)}")
+    if event.tool and event.type not in ("tool.result", "tool.error"):
+        parts.append(_name(event.tool))
+    if event.args:
+        parts.append(
+            _clipped(json.dumps(dict(event.args), ensure_ascii=False, separators=(",", ":"), default=str), longest_text)
+        )
+    if event.text:
+        parts.append(json.dumps(_clipped(event.text, longest_text), ensure_ascii=False))
+    return " ".join(parts)
+
+
+def _name(name: str) -> str:
+    return name if re.fullmatch(r"[\w.:-]+", name) else json.dumps(name, ensure_ascii=False)
+
+
+def _clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}… ({len(text) - longest} more characters)"
+
+
+def _verdict(metadata: Any) -> str:
+    if not isinstance(metadata, dict) or str(metadata.get("intervention")) == "None":
+        return ""
+    said = _VERDICTS.get(metadata.get("action", "")) or json.dumps(metadata["intervention"], ensure_ascii=False)
+    return f" [monitor: {said}]" if metadata.get("enforced", True) else " [monitor: flagged, but let through]"

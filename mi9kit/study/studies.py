@@ -1,0 +1,131 @@
+"""A study: a name, its folder of data and its folder of figures."""
+
+import logging
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mi9kit.errors import InputError
+from mi9kit.files import locate, workspace, write_json
+from mi9kit.llm.model import Model
+from mi9kit.llm.providers import label, resolve
+from mi9kit.llm.replies import SHIPPED_STUDY, digest
+from mi9kit.pipeline.runs import FORMAT_VERSION, exclusive, read_versioned
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
+SHIPPED = SHIPPED_STUDY.name
+SETTINGS = "settings.json"
+Parameters = dict[str, Any]
+# What a notebook reads from the stages before it.
+_INPUTS = {
+    "02_governance": ["*/scenario.json"],
+    "03_evaluation": ["*/scenario.json", "*/governance.json"],
+    "13_figures": ["*/*.json", "evaluation_summary*.json", "results/*"],
+}
+
+
+@dataclass(frozen=True)
+class Study:
+    """Stands for its folder wherever a path is expected."""
+
+    name: str
+    folder: Path
+    figures: Path
+
+    @classmethod
+    def named(cls, name: str) -> "Study":
+        if not isinstance(name, str) or not re.fullmatch(r"\w[\w .-]*(/\w[\w .-]*)?", name):
+            raise InputError(f"study is {name!r}: give a name of letters, digits, dots and dashes")
+        return cls(name, workspace() / SHIPPED_STUDY.parent / name, workspace() / "figures" / name)
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Study({self.name!r})"
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.name == SHIPPED
+
+    @property
+    def is_remade(self) -> bool:
+        """Whether results are made again from their replies: always in the shipped study, and when recording."""
+        return self.is_shipped or _is_recording()
+
+    def model(self, name: str | None = None, seed: int = 0) -> Model:
+        """A model whose replies are kept here. Only `mi9kit record` adds to those of the shipped study."""
+        return Model(name, self.folder, seed=seed, replay_only=self.is_shipped and not _is_recording())
+
+    def save(self, name: str, frame: "pd.DataFrame") -> None:
+        from mi9kit.sheets import write_sheet
+
+        write_sheet(self.folder / "results" / f"{name}.csv", frame)
+
+    def load(self, name: str) -> "pd.DataFrame | None":
+        """A table that a notebook saved in this study, or None if it has not run."""
+        from mi9kit.sheets import read_saved
+
+        path = self.folder / "results" / f"{name}.csv"
+        return read_saved(path) if path.exists() else None
+
+
+def open_study(study: str = SHIPPED, **parameters: Any) -> Study:
+    """Open a study by name. With parameters that the shipped study was not made with, open a new one in its place."""
+    opened = Study.named(study)
+    if not opened.is_shipped or _is_recording():
+        return opened
+    recorded = stored_parameters(locate(SHIPPED_STUDY))
+    changes = {name: changed(parameters, made) for name, made in recorded.items() if parameters.keys() <= made.keys()}
+    notebook = min(changes, key=lambda name: len(changes[name]), default="")
+    if not (differences := changes.get(notebook, parameters)):
+        return opened
+    opened = branch(differences, notebook)
+    log.warning(
+        "These are not the shipped study's parameters, so this is study %r: name it in later notebooks.", opened.name
+    )
+    return opened
+
+
+def changed(parameters: Mapping[str, Any], defaults: Mapping[str, Any]) -> Parameters:
+    """The parameters that differ from the defaults. No model means $LLM_MODEL, and the default is `local`."""
+    differences = {name: value for name, value in parameters.items() if name != "model" and value != defaults.get(name)}
+    if "model" in parameters and (model := resolve(parameters["model"]).name) != (defaults.get("model") or "local"):
+        differences["model"] = model
+    return differences
+
+
+def branch(differences: Mapping[str, Any], first_notebook: str) -> Study:
+    """A study named after how it differs from the shipped one, and given what its first notebook reads from that."""
+    hint = label(differences["model"]) if "model" in differences else "-".join(sorted(differences))
+    words = re.sub(r"\W+", "-", hint.lower())[:40].strip("-")
+    study = Study.named(f"{words}-{digest(repr(sorted(differences.items())), 6)}")
+    shipped = locate(SHIPPED_STUDY)
+    for source in (path for pattern in _INPUTS.get(first_notebook, []) for path in shipped.glob(pattern)):
+        if not (target := study.folder / source.relative_to(shipped)).exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+    return study
+
+
+def stored_parameters(folder: Path) -> dict[str, Parameters]:
+    """The parameters that each notebook last ran with in a study."""
+    return dict(read_versioned(folder / SETTINGS).get("notebooks", {})) if (folder / SETTINGS).exists() else {}
+
+
+def store_parameters(study: Study, notebook: str, parameters: Parameters) -> None:
+    with exclusive([study.folder]):
+        notebooks = dict(sorted({**stored_parameters(study.folder), notebook: parameters}.items()))
+        write_json(study.folder / SETTINGS, {"format_version": FORMAT_VERSION, "notebooks": notebooks})
+
+
+def _is_recording() -> bool:
+    return bool(os.environ.get("MI9KIT_RECORDING"))
