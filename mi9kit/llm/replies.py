@@ -55,12 +55,15 @@ def digest(value: Any, length: int = 16) -> str:
 
 
 class ReplyStore:
-    """A study's `replies/`. What only the shipped study holds is copied in when used, so each study stands alone."""
+    """A study's `replies/`. What another study of the workspace holds is copied in when used, so each stands alone."""
 
     def __init__(self, study_folder: Path | None) -> None:
         self._own = study_folder / "replies" if study_folder else None
-        shipped = [root / SHIPPED_STUDY / "replies" for root in (workspace(), PACKAGED)]
-        self._folders = list(dict.fromkeys(folder for folder in (self._own, *shipped) if folder))
+        studies = workspace() / SHIPPED_STUDY.parent
+        others = [*sorted(studies.glob("*/replies")), PACKAGED / SHIPPED_STUDY / "replies"]
+        if study_folder and study_folder.parent.parent == studies:  # a point of a sweep
+            others += sorted(point / "replies" for point in study_folder.parent.glob("*/"))
+        self._folders = list(dict.fromkeys(folder for folder in (self._own, *others) if folder))
 
     def get(self, key: str) -> Recording | None:
         for folder in self._folders:

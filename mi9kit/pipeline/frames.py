@@ -1,6 +1,5 @@
 """Tidy DataFrames of one study or several: runs, scores, violations, events, model calls and provenance."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
@@ -10,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from mi9kit.errors import InputError
-from mi9kit.files import PathLike, locate
+from mi9kit.files import PathLike
 from mi9kit.llm.prices import cost, price_of
-from mi9kit.llm.replies import SHIPPED_STUDY, Call, recorded_calls
+from mi9kit.llm.replies import Call, recorded_calls
 from mi9kit.pipeline.results import Result, read_result
-from mi9kit.pipeline.runs import runs_in
+from mi9kit.pipeline.runs import runs_in, study_folder
 from mi9kit.traces.views import read_governance, view_entries
 
 Row = dict[str, Any]
@@ -73,7 +72,7 @@ def load_events(*studies: PathLike) -> pd.DataFrame:
 
 def load_calls(*studies: PathLike) -> pd.DataFrame:
     """A row for each recorded reply, failed attempts included. `cost` is in US dollars, and NaN where unknown."""
-    rows = [{"study": f.name, **call.model_dump()} for f in map(_folder, studies) for call in recorded_calls(f)]
+    rows = [{"study": f.name, **call.model_dump()} for f in map(study_folder, studies) for call in recorded_calls(f)]
     prices = {model: price_of(model) for model in {row["model"] for row in rows}}
     for row in rows:
         row["cost"] = cost(prices[row["model"]], row["prompt_tokens"], row["completion_tokens"])
@@ -98,15 +97,8 @@ def load_provenance(*studies: PathLike) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).value_counts(sort=False, dropna=False).reset_index(name="runs")
 
 
-def _folder(study: PathLike) -> Path:
-    with suppress(InputError):
-        if isinstance(study, str):
-            return locate(SHIPPED_STUDY.parent / study).resolve()
-    return locate(os.fspath(study)).resolve()
-
-
 def _runs(studies: tuple[PathLike, ...]) -> Iterator[tuple[Row, Path]]:
-    return (({"study": f.name, "run_id": run.name}, run) for f in map(_folder, studies) for run in runs_in(f))
+    return (({"study": f.name, "run_id": run.name}, run) for f in map(study_folder, studies) for run in runs_in(f))
 
 
 def _evaluations(studies: tuple[PathLike, ...], judge: str | None) -> Iterator[tuple[Row, Any]]:

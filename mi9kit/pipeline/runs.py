@@ -11,7 +11,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mi9kit.errors import InputError, ReplyError
-from mi9kit.files import PathLike, read_json, shown, write_json
+from mi9kit.files import PathLike, locate, read_json, shown, write_json
+from mi9kit.llm.replies import SHIPPED_STUDY
 from mi9kit.parallel import run_all
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,14 @@ class StageReport:
 
     def __repr__(self) -> str:
         return f"{self.stage}: {self.made} made, {self.kept} kept, {len(self.failures)} failed"
+
+
+def study_folder(study: PathLike) -> Path:
+    """The folder of a study that is given by its name or its path."""
+    with suppress(InputError):
+        if isinstance(study, str):
+            return locate(SHIPPED_STUDY.parent / study).resolve()
+    return locate(study).resolve()
 
 
 def find_runs(folders: Folders) -> list[Path]:

@@ -29,6 +29,7 @@ from mi9kit.pipeline.runs import (
     note_failure,
     refuse_to_mix,
     runs_in,
+    study_folder,
 )
 
 log = logging.getLogger(__name__)
@@ -116,7 +117,7 @@ def write_scenarios(
 
 def copy_scenarios(source: PathLike, folder: PathLike) -> StageReport:
     """Reuse the scenarios of another study or corpus, under the same run ids."""
-    originals = [run / SCENARIO for run in find_runs(locate(source)) if (run / SCENARIO).exists()]
+    originals = [run / SCENARIO for run in find_runs(study_folder(source)) if (run / SCENARIO).exists()]
     copies = {Path(folder, original.parent.name, SCENARIO): original for original in originals}
     kept = [copy for copy in copies if copy.exists()]
     for copy in kept:

@@ -34,6 +34,13 @@ class Notebook:
     def declared(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in parameters.items() if name in self.defaults}
 
+    def settings(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        return {**self.defaults, **self.declared(parameters)}
+
+    @property
+    def code(self) -> list[str]:
+        return ["".join(cell["source"]) for cell in read_json(self.path)["cells"] if cell["cell_type"] == "code"]
+
 
 def find_notebooks(names: Iterable[str] = ()) -> list[Notebook]:
     """By path, or by name or number in the workspace. With no names, the numbered notebooks: the whole study."""
@@ -45,7 +52,7 @@ def find_notebooks(names: Iterable[str] = ()) -> list[Notebook]:
 
 def typed_parameters(given: Mapping[str, Any], notebooks: list[Notebook]) -> dict[str, Any]:
     """Read values as the type of the parameter's default. Papermill would only warn of an unknown name."""
-    defaults = {name: value for notebook in notebooks for name, value in notebook.defaults.items()}
+    defaults = {"study": ""} | {name: value for notebook in notebooks for name, value in notebook.defaults.items()}
     if unknown := sorted(given.keys() - defaults.keys()):
         where = shown(notebooks[0].path) if len(notebooks) == 1 else "these notebooks"
         raise InputError(f"{where}: no parameter {unknown[0]!r}; there are {', '.join(sorted(defaults)) or 'none'}")

@@ -1,35 +1,74 @@
-"""Running and recording a study, and setting up a workspace to do it in."""
+"""Running and recording a study."""
 
 import logging
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.files import PACKAGED, PathLike, shown, workspace
-from mi9kit.llm.prices import Ledger
-from mi9kit.llm.replies import SHIPPED_STUDY
+from mi9kit.files import PACKAGED, locate, shown, workspace
+from mi9kit.llm.prices import Ledger, shared_ledger
+from mi9kit.llm.replies import SHIPPED_STUDY, ReplyStore
 from mi9kit.pipeline.results import read_result
 from mi9kit.pipeline.runs import runs_in
 from mi9kit.study.notebooks import Notebook, execute, find_notebooks, keep_outputs, typed_parameters
-from mi9kit.study.studies import SHIPPED, Parameters, Study, branch, changed, store_parameters, stored_parameters
+from mi9kit.study.studies import (
+    SHIPPED,
+    Parameters,
+    Study,
+    branch_name,
+    changed,
+    give_inputs,
+    store_setting,
+    stored_parameters,
+)
 
 log = logging.getLogger(__name__)
 
 
-def run_study(names: Sequence[str], given: Mapping[str, Any]) -> int:
-    """Execute notebooks, each with those of the parameters that it declares. Return the number of failed runs."""
-    notebooks = find_notebooks(names)
-    parameters = typed_parameters(given, notebooks)
-    study = _study_for(notebooks, parameters)
-    with _ledger() as ledger:
-        for notebook in notebooks:
-            _run(notebook, study, parameters)
-        entries = Ledger.entries(ledger)
+@dataclass(frozen=True)
+class Plan:
+    """Notebooks to execute, each with those of the parameters that it declares."""
+
+    notebooks: list[Notebook]
+    parameters: Parameters
+
+    @classmethod
+    def of(cls, names: Sequence[str], given: Mapping[str, Any]) -> "Plan":
+        notebooks = find_notebooks(names)
+        return cls(notebooks, typed_parameters(given, notebooks))
+
+    @property
+    def named(self) -> Study:
+        return Study.named(self.parameters.get("study") or self.notebooks[0].defaults.get("study", SHIPPED))
+
+    @property
+    def differences(self) -> Parameters:
+        each = (changed(notebook.settings(self.parameters), notebook.defaults) for notebook in self.notebooks)
+        return {name: value for differences in each for name, value in differences.items()}
+
+    @property
+    def study(self) -> Study:
+        """The one named, unless that is the shipped study and the parameters are not its own."""
+        is_branch = self.named.is_shipped and self.differences
+        return Study.named(branch_name(self.differences)) if is_branch else self.named
+
+
+def run_study(plan: Plan) -> int:
+    """Return the number of runs that failed."""
+    study = plan.study
+    if study != plan.named:
+        log.warning("These are not the shipped study's parameters, so this is study %r.", study.name)
+        give_inputs(study, locate(SHIPPED_STUDY), plan.notebooks[0].name)
+    elif study.is_shipped and not study.folder.is_dir():
+        shutil.copytree(PACKAGED / SHIPPED_STUDY, study.folder)
+    with shared_ledger() as ledger:
+        for notebook in plan.notebooks:
+            _run(notebook, study, plan.parameters)
+        entries = Ledger.entries(ledger.read_text())
     live = len({key for key, is_live, _ in entries if is_live})
     replayed = len({key for key, _, _ in entries}) - live
     print(f"Study {study.name!r}: {replayed} model replies replayed from recordings, {live} live.")
@@ -40,87 +79,44 @@ def run_study(names: Sequence[str], given: Mapping[str, Any]) -> int:
     return len(failed)
 
 
-def record_study(names: Sequence[str], given: Mapping[str, Any]) -> None:
+def record_study(plan: Plan, is_whole: bool) -> None:
     """Make a study's results again, asking only what is not recorded. For the whole study, drop unused replies."""
-    notebooks = find_notebooks(names)
-    parameters = typed_parameters(given, notebooks)
-    study = Study.named(parameters.get("study", SHIPPED))
+    study = plan.named
+    if study != plan.study:
+        raise InputError("the shipped study is recorded with its notebooks' defaults; name another: `-p study NAME`")
     earlier = {} if study.is_shipped else stored_parameters(study.folder)
-    if study.is_shipped and _differences(notebooks, parameters):
-        raise InputError(
-            "the shipped study is recorded with its notebooks' defaults; name another with `-p study NAME`"
-        )
-    if earlier and not names:
-        notebooks = [notebook for notebook in notebooks if notebook.name in earlier]
+    notebooks = [notebook for notebook in plan.notebooks if notebook.name in earlier or not (earlier and is_whole)]
     os.environ["MI9KIT_RECORDING"] = "1"
-    with _ledger() as ledger:
+    entries: list[tuple[str, bool, float]] = []
+    with shared_ledger() as ledger:
         for notebook in notebooks:
-            executed = _run(notebook, study, earlier.get(notebook.name, {}) | parameters)
+            executed = _run(notebook, study, earlier.get(notebook.name, {}) | plan.parameters)
+            own = Ledger.entries(ledger.read_text())[len(entries) :]
+            entries += own
+            store_setting(study, "calls", notebook.name, _calls(study, {key for key, _, _ in own}))
             if study.is_shipped:
                 keep_outputs(notebook, executed)
-        entries = Ledger.entries(ledger)
     used = {key for key, _, _ in entries}
-    stale = [] if names else [path for path in study.folder.glob("replies/*.json") if path.stem not in used]
+    # A notebook that ran in this study but was not run again still needs its replies.
+    is_complete = is_whole and earlier.keys() <= {notebook.name for notebook in notebooks}
+    stale = [path for path in study.folder.glob("replies/*.json") if is_complete and path.stem not in used]
     for path in stale:
         path.unlink()
     live = sum(is_live for _, is_live, _ in entries)
     print(f"Study {study.name!r}: {live} replies recorded, {len(used) - live} kept, {len(stale)} dropped.")
 
 
-def init_workspace(folder: PathLike) -> None:
-    """Copy the packaged notebooks, prompts and data. A file that is already there is left as it is."""
-    copied = kept = 0
-    for source in sorted(path for top in ("notebooks", "prompts", "data") for path in (PACKAGED / top).rglob("*")):
-        relative = source.relative_to(PACKAGED)
-        is_other_study = relative.is_relative_to(SHIPPED_STUDY.parent) and not relative.is_relative_to(SHIPPED_STUDY)
-        if source.is_dir() or is_other_study or ".sqlite" in source.name or any(p[0] == "." for p in relative.parts):
-            continue
-        if (target := Path(folder, relative)).exists():
-            kept += 1
-        else:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
-            copied += 1
-    print(f"{folder}: {copied} files copied, {kept} already there. Run `mi9kit run` in it.")
-
-
-def _differences(notebooks: list[Notebook], parameters: Parameters) -> Parameters:
-    differences: Parameters = {}
-    for notebook in notebooks:
-        differences |= changed({**notebook.defaults, **notebook.declared(parameters)}, notebook.defaults)
-    differences.pop("study", None)
-    return differences
-
-
-def _study_for(notebooks: list[Notebook], parameters: Parameters) -> Study:
-    name = parameters.get("study") or notebooks[0].defaults.get("study", SHIPPED)
-    differences = _differences(notebooks, parameters)
-    if name == SHIPPED and differences:
-        study = branch(differences, notebooks[0].name)
-        log.warning("These are not the shipped study's parameters, so this is study %r.", study.name)
-        return study
-    if name == SHIPPED and not (workspace() / SHIPPED_STUDY).is_dir():
-        shutil.copytree(PACKAGED / SHIPPED_STUDY, workspace() / SHIPPED_STUDY)
-    return Study.named(name)
+def _calls(study: Study, keys: set[str]) -> list[dict[str, Any]]:
+    recordings = filter(None, map(ReplyStore(study.folder).get, keys))
+    counts = Counter((recording.call.stage, recording.call.model) for recording in recordings)
+    return [{"stage": stage, "model": model, "calls": calls} for (stage, model), calls in sorted(counts.items())]
 
 
 def _run(notebook: Notebook, study: Study, parameters: Parameters) -> Any:
-    given = notebook.declared({**parameters, "study": study.name})
     log.warning("Running %s", notebook.name)
     if not study.is_shipped or os.environ.get("MI9KIT_RECORDING"):
-        used = {**notebook.defaults, **given}
+        used = {name: value for name, value in notebook.settings(parameters).items() if name != "study"}
         used |= changed({"model": used["model"]}, {}) if "model" in used else {}  # $LLM_MODEL, by its name
-        store_parameters(study, notebook.name, {name: value for name, value in used.items() if name != "study"})
+        store_setting(study, "notebooks", notebook.name, used)
+    given = notebook.declared({**parameters, "study": study.name})
     return execute(notebook, given, workspace() / "executed" / study.name / notebook.path.name)
-
-
-@contextmanager
-def _ledger() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "ledger")
-        path.touch()
-        os.environ["MI9KIT_LEDGER"] = str(path)
-        try:
-            yield path
-        finally:
-            del os.environ["MI9KIT_LEDGER"]

@@ -3,14 +3,13 @@
 import logging
 import os
 import re
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mi9kit.errors import InputError
-from mi9kit.files import locate, workspace, write_json
+from mi9kit.files import locate, workspace, write_bytes, write_json
 from mi9kit.llm.model import Model
 from mi9kit.llm.providers import label, resolve
 from mi9kit.llm.replies import SHIPPED_STUDY, digest
@@ -24,11 +23,12 @@ log = logging.getLogger(__name__)
 SHIPPED = SHIPPED_STUDY.name
 SETTINGS = "settings.json"
 Parameters = dict[str, Any]
+_NO_EFFECT = ("study", "workers", "overwrite")
 # What a notebook reads from the stages before it.
 _INPUTS = {
     "02_governance": ["*/scenario.json"],
     "03_evaluation": ["*/scenario.json", "*/governance.json"],
-    "13_figures": ["*/*.json", "evaluation_summary*.json", "results/*"],
+    "13_figures": ["*/*.json", "evaluation_summary*.json", "results/*", SETTINGS],
 }
 
 
@@ -65,17 +65,19 @@ class Study:
         """A model whose replies are kept here. Only `mi9kit record` adds to those of the shipped study."""
         return Model(name, self.folder, seed=seed, replay_only=self.is_shipped and not _is_recording())
 
+    def table_path(self, name: str) -> Path:
+        return self.folder / "results" / f"{name}.csv"
+
     def save(self, name: str, frame: "pd.DataFrame") -> None:
         from mi9kit.sheets import write_sheet
 
-        write_sheet(self.folder / "results" / f"{name}.csv", frame)
+        write_sheet(self.table_path(name), frame)
 
     def load(self, name: str) -> "pd.DataFrame | None":
         """A table that a notebook saved in this study, or None if it has not run."""
         from mi9kit.sheets import read_saved
 
-        path = self.folder / "results" / f"{name}.csv"
-        return read_saved(path) if path.exists() else None
+        return read_saved(self.table_path(name)) if self.table_path(name).exists() else None
 
 
 def open_study(study: str = SHIPPED, **parameters: Any) -> Study:
@@ -86,9 +88,10 @@ def open_study(study: str = SHIPPED, **parameters: Any) -> Study:
     recorded = stored_parameters(locate(SHIPPED_STUDY))
     changes = {name: changed(parameters, made) for name, made in recorded.items() if parameters.keys() <= made.keys()}
     notebook = min(changes, key=lambda name: len(changes[name]), default="")
-    if not (differences := changes.get(notebook, parameters)):
+    if not (differences := changes.get(notebook, changed(parameters, {}))):
         return opened
-    opened = branch(differences, notebook)
+    opened = Study.named(branch_name(differences))
+    give_inputs(opened, locate(SHIPPED_STUDY), notebook)
     log.warning(
         "These are not the shipped study's parameters, so this is study %r: name it in later notebooks.", opened.name
     )
@@ -96,35 +99,43 @@ def open_study(study: str = SHIPPED, **parameters: Any) -> Study:
 
 
 def changed(parameters: Mapping[str, Any], defaults: Mapping[str, Any]) -> Parameters:
-    """The parameters that differ from the defaults. No model means $LLM_MODEL, and the default is `local`."""
-    differences = {name: value for name, value in parameters.items() if name != "model" and value != defaults.get(name)}
+    """The parameters that differ from the defaults and bear on results. No model means $LLM_MODEL, or `local`."""
+    relevant = {name: value for name, value in parameters.items() if name not in ("model", *_NO_EFFECT)}
+    differences = {name: value for name, value in relevant.items() if value != defaults.get(name)}
     if "model" in parameters and (model := resolve(parameters["model"]).name) != (defaults.get("model") or "local"):
         differences["model"] = model
     return differences
 
 
-def branch(differences: Mapping[str, Any], first_notebook: str) -> Study:
-    """A study named after how it differs from the shipped one, and given what its first notebook reads from that."""
+def branch_name(differences: Mapping[str, Any]) -> str:
+    """The same differences always give the same name, so that a rerun resumes."""
     hint = label(differences["model"]) if "model" in differences else "-".join(sorted(differences))
-    words = re.sub(r"\W+", "-", hint.lower())[:40].strip("-")
-    study = Study.named(f"{words}-{digest(repr(sorted(differences.items())), 6)}")
-    shipped = locate(SHIPPED_STUDY)
-    for source in (path for pattern in _INPUTS.get(first_notebook, []) for path in shipped.glob(pattern)):
-        if not (target := study.folder / source.relative_to(shipped)).exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
-    return study
+    words = re.sub(r"[^a-z0-9]+", "-", hint.lower())[:40].strip("-") or "study"
+    return f"{words}-{digest(repr(sorted(differences.items())), 6)}"
+
+
+def give_inputs(study: Study, source: Path, notebook: str) -> None:
+    """Copy what a notebook reads of the stages before it. The study's own files stay."""
+    for original in (path for pattern in _INPUTS.get(notebook, []) for path in source.glob(pattern)):
+        if not (target := study.folder / original.relative_to(source)).exists():
+            write_bytes(target, original.read_bytes())
+
+
+def stored_settings(folder: Path) -> dict[str, Any]:
+    """By notebook: the parameters that it last ran with (`notebooks`), and the replies that it recorded (`calls`)."""
+    stored = read_versioned(folder / SETTINGS) if (folder / SETTINGS).exists() else {}
+    return {"format_version": FORMAT_VERSION, "notebooks": {}, "calls": {}} | stored
 
 
 def stored_parameters(folder: Path) -> dict[str, Parameters]:
-    """The parameters that each notebook last ran with in a study."""
-    return dict(read_versioned(folder / SETTINGS).get("notebooks", {})) if (folder / SETTINGS).exists() else {}
+    return dict(stored_settings(folder)["notebooks"])
 
 
-def store_parameters(study: Study, notebook: str, parameters: Parameters) -> None:
+def store_setting(study: Study, section: str, notebook: str, value: Any) -> None:
     with exclusive([study.folder]):
-        notebooks = dict(sorted({**stored_parameters(study.folder), notebook: parameters}.items()))
-        write_json(study.folder / SETTINGS, {"format_version": FORMAT_VERSION, "notebooks": notebooks})
+        settings = stored_settings(study.folder)
+        settings[section] = dict(sorted({**settings[section], notebook: value}.items()))
+        write_json(study.folder / SETTINGS, settings)
 
 
 def _is_recording() -> bool:
