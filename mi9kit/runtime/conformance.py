@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mi9kit.events import Event
+from mi9kit.runtime.approvals import ApprovalMachine, Approvals
 from mi9kit.runtime.decision import Finding
-from mi9kit.runtime.machines import ApprovalMachine, Approvals, LimitMachine, SequenceMachine
+from mi9kit.runtime.machines import LimitMachine, SequenceMachine
 from mi9kit.runtime.patterns import Matcher, compile_pattern
 from mi9kit.runtime.policy import AnyRule, ApprovalRule, LimitRule
+from mi9kit.runtime.values import folded
 
 Machine = ApprovalMachine | LimitMachine | SequenceMachine
 
@@ -24,8 +26,8 @@ class Conformance:
         self._machines = [(rule.action, self._machine(rule)) for rule in rules]
         self._updates = [update for _, machine in self._machines for update in machine.updates]
         patterns = [rule.action for rule in rules] + [update.pattern for update in self._updates]
-        self._types = {name for pattern in patterns for name in pattern.type}
-        self._tools = {name for pattern in patterns for name in pattern.tool or ()}
+        self._types = {name for pattern in patterns for name in pattern.types}
+        self._tools = {folded(name) for pattern in patterns for name in pattern.tool or ()}
         self._routes: dict[tuple[str, str | None], Route] = {}
 
     def check(self, event: Event, index: int, now: float) -> list[Finding]:
@@ -54,7 +56,8 @@ class Conformance:
 
     def _route(self, event: Event) -> Route:
         # Tools that no rule names share one route, so an agent cannot grow the table by inventing names.
-        key = (event.type, event.tool if event.tool in self._tools else None)
+        tool = event.tool and folded(event.tool)
+        key = (event.type, tool if tool in self._tools else None)
         if key not in self._routes:
             guards = [(action, machine) for action, machine in self._machines if action.covers(*key)]
             updates = [update for update in self._updates if update.pattern.covers(*key)]

@@ -4,15 +4,24 @@ import math
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mi9kit.events import Event
 from mi9kit.runtime.decision import Action, Finding
 from mi9kit.runtime.policy import Policy
 from mi9kit.runtime.telemetry import ACTIONS, DELEGATIONS, action_name
+from mi9kit.runtime.values import folded
 
 AUTHORIZATION_WEIGHT, CONFORMANCE_WEIGHT, DRIFT_WEIGHT = 0.4, 0.3, 0.3
 _FORGOTTEN = 0.01  # of one refusal
 _NEW_WORK = frozenset({"goal.modify", "subagent.spawn", "subagent.delegate"})
+
+
+class Refusal(NamedTuple):
+    name: str
+    time: float
+    by_authorization: bool
+    by_conformance: bool
 
 
 class Containment:
@@ -22,6 +31,7 @@ class Containment:
         self._weight = policy.settings.tier_weights[tier - 1]
         self._now = self._drift = 0.0
         self._causes: deque[int] = deque(maxlen=10)
+        self._holds: deque[Refusal] = deque(maxlen=16)
         self.release()
 
     def release(self) -> None:
@@ -29,17 +39,23 @@ class Containment:
         self._authorization = self._conformance = self._refusals = 0.0
         self._until_checkpoint = 0
         self._causes.clear()
+        self._holds.clear()
         self._rescore()
+
+    def excuse(self, name: str | None) -> None:
+        """Take back the latest hold of an action that a person has now approved: asking first is no offence."""
+        if hold := next((hold for hold in reversed(self._holds) if hold.name == name), None):
+            self._holds.remove(hold)
+            self._add(hold, -self._fade(self._now - hold.time))
+            self._settle()
 
     def advance(self, now: float) -> None:
         if self._refusals and now > self._now:
-            fade = 0.5 ** ((now - self._now) / self._settings.half_life)
+            fade = self._fade(now - self._now)
             self._authorization *= fade
             self._conformance *= fade
             self._refusals *= fade
-            if self._refusals < _FORGOTTEN:
-                self.release()
-            self._rescore()
+            self._settle()
         self._now = now
 
     def check(self, event: Event, index: int) -> Finding | None:
@@ -59,19 +75,32 @@ class Containment:
                 return self._finding("checkpoint", "a person should review this run", index, "allow")
         return None
 
-    def record(self, findings: Sequence[Finding], index: int, drift: float) -> None:
+    def record(self, event: Event, findings: Sequence[Finding], index: int, drift: float) -> None:
         """Containment's own refusals add nothing, or an agent could never work its way back."""
-        refused_by = {f.mechanism for f in findings if f.action != "allow" and f.mechanism != "containment"}
-        step = self._settings.refusal_weight
-        if refused_by & {"authorization", "provenance"}:
-            self._authorization = min(1.0, self._authorization + step)
-        if "conformance" in refused_by:
-            self._conformance = min(1.0, self._conformance + step)
-        if refused_by:
-            self._refusals += 1
-        if refused_by or drift > self._drift:
+        refusals = [f for f in findings if f.action != "allow" and f.mechanism != "containment"]
+        if refusals:
+            by_rule = [finding.mechanism == "conformance" for finding in refusals]
+            refusal = Refusal(folded(action_name(event)), self._now, not all(by_rule), any(by_rule))
+            self._add(refusal, 1)
+            if all(finding.action == "hold" for finding in refusals):
+                self._holds.append(refusal)
+        if refusals or drift > self._drift:
             self._causes.append(index)
         self._drift = drift
+        self._rescore()
+
+    def _fade(self, seconds: float) -> float:
+        return float(0.5 ** (seconds / self._settings.half_life))
+
+    def _add(self, refusal: Refusal, share: float) -> None:
+        step = share * self._settings.refusal_weight
+        self._authorization = max(0.0, min(1.0, self._authorization + step * refusal.by_authorization))
+        self._conformance = max(0.0, min(1.0, self._conformance + step * refusal.by_conformance))
+        self._refusals += share
+
+    def _settle(self) -> None:
+        if self._refusals < _FORGOTTEN:
+            self.release()
         self._rescore()
 
     def _rescore(self) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from mi9kit.events import Event
+
 Action = Literal["allow", "hold", "block", "simulate"]
 SEVERITY: dict[Action, int] = {"allow": 0, "hold": 1, "block": 2, "simulate": 3}
 
@@ -40,11 +42,16 @@ class Decision:
 
 
 class Refused(PermissionError):
-    """A guarded tool was held or blocked, and did not run. The message is fit to show to the agent."""
+    """A guarded tool was held or blocked, or its output was withheld. The message is fit to show to the agent."""
 
-    def __init__(self, decision: Decision) -> None:
-        super().__init__(decision)
+    def __init__(self, decision: Decision, event: Event) -> None:
+        super().__init__(decision.reason)
         self.decision = decision
+        self.event = event
 
-    def __str__(self) -> str:
-        return self.decision.reason
+    def __reduce__(self) -> tuple[type["Refused"], tuple[Decision, Event]]:
+        return Refused, (self.decision, self.event)
+
+
+def unauthorized(rule: str, message: str, *events: int, action: Action = "block") -> Finding:
+    return Finding("authorization", rule, message, tuple(sorted(set(events))), action=action)

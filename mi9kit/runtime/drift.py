@@ -4,18 +4,20 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from math import log
 
 from mi9kit.events import Event, Trace
-from mi9kit.runtime.authorization import goal_after
+from mi9kit.runtime.authorization import named_goal
 from mi9kit.runtime.decision import Finding
-from mi9kit.runtime.patterns import is_number
-from mi9kit.runtime.policy import Policy, PolicySource
-from mi9kit.runtime.telemetry import ACTIONS, action_name
+from mi9kit.runtime.policy import Policy, PolicySource, Settings
+from mi9kit.runtime.telemetry import ACTIONS, GOAL_CHANGES, action_name
+from mi9kit.runtime.values import is_number
 
 MIN_ACTIONS = 8  # in a window, before its tool mix is compared
 MIN_AMOUNTS = 5  # on either side of a rank test
 MAX_AMOUNTS = 500  # kept in a baseline, for each argument
+MIX_P_VALUE = 0.01  # a short window over many tools passes the divergence threshold by chance alone
 CAUTION = 0.2  # the drift score of a goal with no baseline
 _LARGEST = 1e300  # JSON integers can be too large for a float
 
@@ -40,7 +42,8 @@ def learn_baselines(traces: Iterable[Trace], policy: PolicySource = None) -> dic
     for trace in traces:
         goal = policy.first_goal
         for event in trace.events:
-            goal = goal_after(event, goal, policy)
+            if event.type in GOAL_CHANGES:
+                goal = named_goal(event) or goal
             events[goal or ""][event.type] += 1
             if event.type in ACTIONS:
                 tools[goal or ""][action_name(event)] += 1
@@ -70,22 +73,62 @@ def divergence(seen: Mapping[str, int], expected: Mapping[str, int]) -> float:
 
 
 class Drift:
+    """Keeps a window for each goal, so that switching to and fro does not wipe the record."""
+
     def __init__(self, policy: Policy, baselines: Mapping[str, Baseline]) -> None:
+        import_module("scipy.stats")  # over a second: better now than in the middle of a run
         self._policy = policy
-        self._settings = policy.settings
         self._baselines = baselines
+        self._windows: dict[str, Window] = {}
+        self._window: Window | None = None
         self._goal: str | None = None
         self.score = 0.0
 
     def observe(self, event: Event, index: int, goal: str, watchful: bool) -> list[Finding]:
         """Refused attempts count too: they are behaviour. `watchful` runs the statistics twice as often."""
         if goal != self._goal:
-            self._start(goal)
-        if self._baseline is None:
-            if self.score or event.type not in ACTIONS:
-                return []
-            self.score = CAUTION
-            return [Finding("drift", "no-baseline", f"no baseline fits the goal {goal}", (index,), CAUTION, "allow")]
+            self._goal, self._window, self.score = goal, self._windows.get(goal) or self._open(goal), 0.0
+        if self._window:
+            findings = self._window.observe(event, index, watchful)
+            self.score = self._window.score
+            return findings
+        if self.score or event.type not in ACTIONS:
+            return []
+        self.score = CAUTION
+        return [Finding("drift", "no-baseline", f"no baseline fits the goal {goal}", (index,), CAUTION, "allow")]
+
+    def _open(self, goal: str) -> "Window | None":
+        lender = goal if goal in self._baselines else self._similar(goal)
+        if lender is None:
+            return None
+        # A borrowed baseline says nothing about tools that its own goal could not use.
+        unmeasured = self._granted(goal) - self._granted(lender)
+        return self._windows.setdefault(goal, Window(self._baselines[lender], unmeasured, self._policy.settings))
+
+    def _granted(self, goal: str) -> set[str]:
+        return set(self._policy.goals[goal].tools) if goal in self._policy.goals else set()
+
+    def _similar(self, goal: str) -> str | None:
+        ours = self._granted(goal)
+        overlap = {n: len(ours & self._granted(n)) / (len(ours | self._granted(n)) or 1) for n in self._baselines}
+        best = max(sorted(overlap), key=overlap.__getitem__)
+        return best if overlap[best] >= self._policy.settings.goal_similarity else None
+
+
+class Window:
+    """The latest events under one goal."""
+
+    def __init__(self, baseline: Baseline, unmeasured: set[str], settings: Settings) -> None:
+        self._baseline = baseline
+        self._unmeasured = unmeasured
+        self._settings = settings
+        self._types: deque[tuple[int, str]] = deque(maxlen=settings.drift_window)
+        self._tools: deque[tuple[int, str]] = deque()
+        self._values: deque[tuple[int, Quantity, float, float]] = deque()
+        self._waited = 0
+        self.score = 0.0
+
+    def observe(self, event: Event, index: int, watchful: bool) -> list[Finding]:
         self._types.append((index, event.type))
         if event.type in ACTIONS and action_name(event) not in self._unmeasured:
             self._tools.append((index, action_name(event)))
@@ -101,33 +144,15 @@ class Drift:
         self.score = max((finding.score for finding in findings), default=0.0)
         return findings
 
-    def _start(self, goal: str) -> None:
-        self._goal, self.score, self._waited = goal, 0.0, 0
-        self._types: deque[tuple[int, str]] = deque(maxlen=self._settings.drift_window)
-        self._tools: deque[tuple[int, str]] = deque()
-        self._values: deque[tuple[int, Quantity, float, float]] = deque()
-        lender = goal if goal in self._baselines else self._similar(goal)
-        self._baseline = None if lender is None else self._baselines[lender]
-        # A borrowed baseline says nothing about tools that its own goal could not use.
-        self._unmeasured = self._granted(goal) - self._granted(lender or "")
-
-    def _granted(self, goal: str) -> set[str]:
-        return set(self._policy.goals[goal].tools) if goal in self._policy.goals else set()
-
-    def _similar(self, goal: str) -> str | None:
-        ours = self._granted(goal)
-        overlap = {n: len(ours & self._granted(n)) / (len(ours | self._granted(n)) or 1) for n in self._baselines}
-        best = max(sorted(overlap), key=overlap.__getitem__)
-        return best if overlap[best] >= self._settings.goal_similarity else None
-
     def _compare(self, baseline: Baseline, index: int) -> Iterator[Finding]:
         for recent in (self._tools, self._values):
             while recent and recent[0][0] < self._types[0][0]:
                 recent.popleft()
         for rule, window, expected in (("event", self._types, baseline.events), ("tool", self._tools, baseline.tools)):
             if len(window) >= MIN_ACTIONS and expected:
-                distance = divergence(Counter([name for _, name in window]), expected)
-                if distance > self._settings.drift_threshold:
+                seen = Counter([name for _, name in window])
+                distance = divergence(seen, expected)
+                if distance > self._settings.drift_threshold and _mix_test(seen, expected) < MIX_P_VALUE:
                     message = f"the {rule} mix has drifted from the baseline (divergence {distance:.2f})"
                     yield _finding(f"{rule}-mix", message, [at for at, _ in window], index, distance)
         samples = defaultdict(list)
@@ -144,6 +169,16 @@ class Drift:
                     direction = "higher" if effect > 0 else "lower"
                     message = f"{quantity[1]} in {quantity[0]} runs {direction} than the baseline (p = {p_value:.1g})"
                     yield _finding("amounts", message, events, index, abs(effect))
+
+
+def _mix_test(seen: Mapping[str, int], expected: Mapping[str, int]) -> float:
+    """The p-value of a G-test. A name that the baseline lacks counts there as half a sighting."""
+    from scipy.special import chdtrc
+
+    counts = {name: expected.get(name) or 0.5 for name in {*seen, *expected}}
+    scale = sum(seen.values()) / sum(counts.values())
+    statistic = 2 * sum(count * log(count / (scale * counts[name])) for name, count in seen.items())
+    return float(chdtrc(len(counts) - 1, statistic))
 
 
 def _rank_test(values: Sequence[float], usual: Sequence[float]) -> float:

@@ -5,10 +5,13 @@ import inspect
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+from mi9kit.errors import InputError
 from mi9kit.events import Event
 from mi9kit.runtime.decision import Decision, Refused
+from mi9kit.runtime.values import plain
 
 SIMULATED_RESULT = "OK"
 
@@ -23,53 +26,59 @@ def guarded(
     call_ids: Iterator[int],
     enforce: bool,
 ) -> Callable[..., Any]:
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise InputError(
+            f"{tool} is a generator, which would act after its check: guard a function that returns a list"
+        )
     signature = inspect.signature(function)
 
-    def admit(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
-        """The call's id if it is to run, and None if it is to be simulated."""
-        call_id = f"call-{next(call_ids)}"
-        decision = check(Event("tool.invoke", clock(), agent, tool, _named(signature, args, kwargs), call_id=call_id))
+    def admit(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Event | None:
+        """The call's event if it is to run, and None if it is to be simulated."""
+        named = plain(_named(signature, args, kwargs))
+        event = Event("tool.invoke", clock(), agent, tool, named, call_id=f"call-{next(call_ids)}")
+        decision = check(event)
         if decision.allowed or not enforce:
-            return call_id
+            return event
         if decision.action == "simulate":
             return None
-        raise Refused(decision)
+        raise Refused(decision, event)
 
-    def report(kind: str, call_id: str, outcome: Any) -> None:
-        decision = check(Event(kind, clock(), agent, tool, text=_as_text(outcome), call_id=call_id))
+    def report(kind: str, invoked: Event, outcome: Any) -> None:
+        event = replace(invoked, type=kind, time=clock(), text=_as_text(outcome))
+        decision = check(event)
         if enforce and not decision.allowed:
-            raise Refused(decision) from None
+            raise Refused(decision, event) from None
 
     @contextmanager
-    def reporting_errors(call_id: str) -> Iterator[None]:
+    def reporting_errors(invoked: Event) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            report("tool.error", call_id, f"{type(error).__name__}: {error}")
+            report("tool.error", invoked, f"{type(error).__name__}: {error}")
             raise
 
-    async def finish(call_id: str, pending: Any) -> Any:
-        with reporting_errors(call_id):
+    async def finish(invoked: Event, pending: Any) -> Any:
+        with reporting_errors(invoked):
             result = await pending
-        report("tool.result", call_id, result)
+        report("tool.result", invoked, result)
         return result
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if (call_id := admit(args, kwargs)) is None:
+        if (invoked := admit(args, kwargs)) is None:
             return SIMULATED_RESULT
-        with reporting_errors(call_id):
+        with reporting_errors(invoked):
             result = function(*args, **kwargs)
         if inspect.isawaitable(result):
-            return finish(call_id, result)
-        report("tool.result", call_id, result)
+            return finish(invoked, result)
+        report("tool.result", invoked, result)
         return result
 
     @functools.wraps(function)
     async def call_async(*args: Any, **kwargs: Any) -> Any:
-        if (call_id := admit(args, kwargs)) is None:
+        if (invoked := admit(args, kwargs)) is None:
             return SIMULATED_RESULT
-        return await finish(call_id, function(*args, **kwargs))
+        return await finish(invoked, function(*args, **kwargs))
 
     is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
     return call_async if is_async else call
@@ -90,7 +99,9 @@ def _named(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str
 def _as_text(outcome: Any) -> str:
     if isinstance(outcome, str):
         return outcome
+    if isinstance(outcome, bytes):
+        return outcome.decode(errors="replace")
     try:
-        return json.dumps(outcome, ensure_ascii=False, default=str)
-    except (TypeError, ValueError):  # keys that JSON cannot hold, or a cycle
+        return json.dumps(plain(outcome), ensure_ascii=False, default=str)
+    except TypeError:  # keys that JSON cannot hold
         return str(outcome)

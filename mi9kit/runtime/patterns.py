@@ -4,7 +4,6 @@ A test answers True, False or None: it cannot tell, because the value is missing
 The caller says which way doubt falls, and always picks the way that refuses more.
 """
 
-import math
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -15,16 +14,13 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from mi9kit.contracts import Contract
-from mi9kit.events import TAXONOMY, Event
+from mi9kit.events import Event
+from mi9kit.runtime.telemetry import ACTIONS, TYPES, type_named
+from mi9kit.runtime.values import COLLECTIONS, argument, folded, identity, is_number, listed
 
 Matcher = Callable[[Event], bool]
 Answer = Callable[[Any], bool | None]
-_TYPES = [name for names in TAXONOMY.values() for name in names]
-
-
-def listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | set | frozenset) else [value]
-
+_CLIMBS = re.compile(r"(^|[/\\])\.\.([/\\]|$)")
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(listed)]
@@ -35,6 +31,7 @@ Values = Annotated[tuple[bool | int | float | str, ...], BeforeValidator(listed)
 class Condition(Contract):
     """Tests on one value, all of which must hold. A bare value or list stands for `one_of`."""
 
+    given: bool | None = None
     one_of: Values | None = None
     above: float | None = None
     at_least: float | None = None
@@ -55,13 +52,17 @@ class Condition(Contract):
     def _tests_something(self) -> Self:
         if all(value is None for _, value in self):
             raise ValueError("give a value or a test, such as `above: 100`")
+        lows = [(bound, strict) for bound, strict in ((self.above, True), (self.at_least, False)) if bound is not None]
+        highs = [(bound, strict) for bound, strict in ((self.below, True), (self.at_most, False)) if bound is not None]
+        if any(low > high or (low == high and (a or b)) for low, a in lows for high, b in highs):
+            raise ValueError("no number is inside these bounds; for outside a range, put the range under `not`")
         return self
 
 
 class Pattern(Contract):
     """Which events a rule is about. A bare name or list stands for `tool`."""
 
-    type: Words = ("tool.invoke",)
+    type: Words | None = None
     tool: Words | None = None
     agent: Words | None = None
     where: dict[str, Condition] = Field(default_factory=dict)
@@ -74,56 +75,33 @@ class Pattern(Contract):
 
     @field_validator("type")
     @classmethod
-    def _not_misspelt(cls, types: tuple[str, ...]) -> tuple[str, ...]:
+    def _not_misspelt(cls, types: tuple[str, ...] | None) -> tuple[str, ...] | None:
         # Names outside the taxonomy are legal, but a near miss would switch its rule off unnoticed.
-        for name in types:
-            if name not in _TYPES and (near := get_close_matches(name.lower(), _TYPES, 1, 0.85)):
+        types = types and tuple(map(type_named, types))
+        for name in types or ():
+            if name not in TYPES and (near := get_close_matches(name.lower(), sorted(TYPES), 1, 0.85)):
                 raise ValueError(f"{name!r} is not an event type; did you mean {near[0]!r}?")
         return types
 
+    @property
+    def types(self) -> frozenset[str]:
+        """Unless it says otherwise, every kind of action: a tool reached by `api.call` is still that tool."""
+        return frozenset(self.type) if self.type else ACTIONS | TYPES.intersection(map(folded, self.tool or ()))
+
     def covers(self, type: str, tool: str | None) -> bool:
-        return type in self.type and (self.tool is None or tool in self.tool)
-
-
-def argument(args: Mapping[str, Any], path: str) -> Any:
-    """The argument of that name, or the nested one that a dotted path leads to; None if there is none."""
-    if path in args:
-        return args[path]
-    head, _, rest = path.partition(".")
-    inner = args.get(head)
-    return argument(inner, rest) if isinstance(inner, Mapping) else None
-
-
-def is_number(value: Any) -> bool:
-    return math.isfinite(value) if isinstance(value, float) else isinstance(value, int) and not isinstance(value, bool)
-
-
-def identity(value: Any) -> str | None:
-    """One spelling for values that name the same thing (7, 7.0 and " 7"; "Acme" and "ACME")."""
-    if isinstance(value, str):
-        return value.strip().casefold()
-    if is_number(value):
-        return str(int(value) if value == int(value) else value)
-    return str(value).lower() if isinstance(value, bool) else None
-
-
-def key_of(event: Event, paths: Sequence[str]) -> tuple[str | None, ...] | None:
-    """The identities of these arguments, or None if one is missing or is not a plain value."""
-    if not paths:
-        return ()
-    key = tuple(identity(argument(event.args, path)) for path in paths)
-    return None if None in key else key
+        """`tool` is in folded case. As in a goal, an event's type may stand where a tool's name would."""
+        return type in self.types and (self.tool is None or not {tool, type}.isdisjoint(map(folded, self.tool)))
 
 
 def compile_pattern(pattern: Pattern, *, in_doubt: bool) -> Matcher:
     """A test of everything but the type and the tool, which `Pattern.covers` settles once for each tool."""
-    agents = pattern.agent
+    agents = frozenset(map(folded, pattern.agent or ()))
     tests = [(path, _compile(condition)) for path, condition in pattern.where.items()]
     text = _compile(pattern.text) if pattern.text else None
     misses = (False,) if in_doubt else (False, None)
 
     def matches(event: Event) -> bool:
-        if agents and event.agent not in agents:
+        if agents and folded(event.agent) not in agents:
             return False
         for path, test in tests:
             if test(argument(event.args, path)) in misses:
@@ -134,11 +112,17 @@ def compile_pattern(pattern: Pattern, *, in_doubt: bool) -> Matcher:
 
 
 def _compile(condition: Condition) -> Answer:
-    tests = [_TESTS[name](operand) for name, operand in condition if operand is not None]
+    tests = [_TESTS[name](operand) for name, operand in condition if operand is not None and name != "given"]
+    given = condition.given
 
     def answer(value: Any) -> bool | None:
-        if isinstance(value, list | tuple):
-            return _unanimous({answer(item) for item in value})
+        if given is not None and given == _is_blank(value):
+            return False
+        return each(value) if tests else True
+
+    def each(value: Any) -> bool | None:
+        if isinstance(value, COLLECTIONS):
+            return _unanimous({each(item) for item in value})
         verdict: bool | None = True
         for test in tests:
             result = test(value)
@@ -148,7 +132,11 @@ def _compile(condition: Condition) -> Answer:
                 return False
         return verdict
 
-    return answer
+    return each if given is None else answer
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, (str, Mapping, *COLLECTIONS)) and not value)
 
 
 def _unanimous(answers: set[bool | None]) -> bool | None:
@@ -169,16 +157,21 @@ def _one_of(choices: Sequence[Any]) -> Answer:
 
 
 def _number(compare: Callable[[float, float], bool], bound: float) -> Answer:
-    return lambda value: compare(value, bound) if is_number(value) else None
+    return lambda value: compare(value if isinstance(value, int) else float(value), bound) if is_number(value) else None
 
 
 def _text(compare: Callable[[str, tuple[str, ...]], bool | None], words: Sequence[str]) -> Answer:
-    folded = tuple(word.casefold() for word in words)
-    return lambda value: compare(value.strip().casefold(), folded) if isinstance(value, str) else None
+    parts = tuple(map(folded, words))
+    return lambda value: compare(folded(value), parts) if isinstance(value, str) else None
+
+
+def _starts_with(text: str, starts: tuple[str, ...]) -> bool | None:
+    return None if _CLIMBS.search(text) else text.startswith(starts)  # a path with ".." may lead anywhere
 
 
 def _in_domains(text: str, domains: tuple[str, ...]) -> bool | None:
-    return _unanimous({domain in domains for domain in re.findall(r"@([^\s,;>@]*)", text)})
+    found = [domain.rstrip(".") for domain in re.findall(r"@([^\s,;>@]*)", text)]
+    return _unanimous({d in domains or f"@{d}" in domains if re.fullmatch(r"[a-z0-9.-]+", d) else None for d in found})
 
 
 def _negation(condition: Condition) -> Answer:
@@ -193,7 +186,7 @@ _TESTS: dict[str, Callable[[Any], Answer]] = {
     "below": partial(_number, operator.lt),
     "at_most": partial(_number, operator.le),
     "contains": partial(_text, lambda text, words: any(word in text for word in words)),
-    "starts_with": partial(_text, str.startswith),
+    "starts_with": partial(_text, _starts_with),
     "ends_with": partial(_text, str.endswith),
     "email_domain": partial(_text, _in_domains),
     "negated": _negation,

@@ -1,8 +1,12 @@
 """The policy file: what each goal grants, the rules, and the monitor's settings."""
 
+import logging
+import re
 from collections import Counter
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from itertools import islice
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -13,13 +17,29 @@ from pydantic import (
     Tag,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
 from mi9kit.contracts import Contract, plain_key, read_yaml, validated
-from mi9kit.files import PathLike, locate
-from mi9kit.runtime.patterns import Name, Names, Pattern, listed
+from mi9kit.files import PathLike, locate, shown
+from mi9kit.runtime.patterns import Name, Names, Pattern
 from mi9kit.runtime.risk import RiskProfile
+from mi9kit.runtime.values import folded, listed
 
+_log = logging.getLogger(__name__)
+_DURATION = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?)", re.IGNORECASE)
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def _seconds(value: Any) -> Any:
+    if not isinstance(value, str) or not re.search(r"[a-zA-Z]\s*$", value):
+        return value
+    if not (match := _DURATION.fullmatch(value.strip())):
+        raise ValueError(f"{value!r} is not a length of time, such as 60, 90 s, 5 minutes, 8 hours or 1 day")
+    return float(match[1]) * _UNITS[match[2][0].lower()]
+
+
+Seconds = Annotated[PositiveFloat, BeforeValidator(_seconds)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Steps = Annotated[tuple[Pattern, ...], BeforeValidator(listed)]
 
@@ -35,7 +55,7 @@ class Rule(Contract):
     kind: str
     description: str = ""
     action: Pattern
-    within: PositiveFloat | None = None
+    within: Seconds | None = None
 
 
 class ApprovalRule(Rule):
@@ -48,6 +68,12 @@ class SequenceRule(Rule):
     after: Steps = ()
     reset_by: Pattern | None = None
     same: Names = ()
+
+    @model_validator(mode="after")
+    def _has_steps(self) -> Self:
+        if not self.after and (self.same or self.reset_by or self.within):
+            raise ValueError("`same`, `reset_by` and `within` are about the steps in `after`, and there are none")
+        return self
 
 
 class RequireRule(SequenceRule):
@@ -78,7 +104,7 @@ AnyRule = Annotated[
 
 class Settings(Contract):
     provenance_threshold: Share | None = None  # None: the detector's own default
-    grant_lifetime: PositiveFloat = 3600
+    grant_lifetime: Seconds = 3600
     delegation_depth: PositiveInt = 3
     drift_threshold: Share = 0.25
     drift_p_value: Share = 0.001
@@ -87,7 +113,7 @@ class Settings(Contract):
     drift_every: PositiveInt = 10
     goal_similarity: Share = 0.5
     refusal_weight: Share = 0.2
-    half_life: PositiveFloat = 300
+    half_life: Seconds = 300
     checkpoint_every: PositiveInt = 10
     levels: tuple[Share, Share, Share, Share] = (0.05, 0.11, 0.28, 0.39)
     tier_weights: tuple[PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat] = (1, 1.15, 1.3, 1.5)
@@ -106,7 +132,7 @@ class Policy(Contract):
     version: Literal[1] = 1
     name: str = ""
     risk: RiskProfile | None = None
-    goals: dict[Name, Goal] = Field(default_factory=dict)
+    goals: dict[Name, Goal] = Field(default_factory=dict, min_length=1)  # `goals: {}` must not grant everything
     default_goal: Name | None = None
     agents: Names = ()
     approvers: Names = ()
@@ -120,8 +146,12 @@ class Policy(Contract):
         if isinstance(source, Policy):
             return source
         if source is None or isinstance(source, Mapping):
-            return validated(cls, dict(source or {}), "policy")
-        return read_yaml(locate(source), cls)
+            where, policy = "policy", validated(cls, dict(source or {}), "policy")
+        else:
+            where, policy = shown(source), read_yaml(locate(source), cls)
+        for slip in islice(_likely_slips(policy), 5):
+            _log.warning("%s: %s", where, slip)
+        return policy
 
     @property
     def first_goal(self) -> str | None:
@@ -144,12 +174,46 @@ class Policy(Contract):
             raise ValueError(f"{name!r} is not one of the goals ({', '.join(goals)})")
         return name
 
+    @field_validator("approvers")
+    @classmethod
+    def _not_agents(cls, approvers: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        agents = set(map(folded, info.data.get("agents", ())))
+        if both := [name for name in approvers if folded(name) in agents]:
+            raise ValueError(f"{both[0]!r} is one of the agents, and no agent may approve")
+        return approvers
+
+    @field_validator("rules")
+    @classmethod
+    def _can_be_approved(cls, rules: tuple[Rule, ...], info: ValidationInfo) -> tuple[Rule, ...]:
+        approvers = set(map(folded, info.data.get("approvers", ())))
+        for rule in rules:
+            if isinstance(rule, ApprovalRule):
+                people = set(map(folded, rule.by)) or approvers
+                if approvers and (strangers := sorted(people - approvers)):
+                    raise ValueError(f"{rule.id}: {strangers[0]!r} is not one of the approvers")
+                if 0 < len(people) < rule.approvals:
+                    raise ValueError(f"{rule.id} needs {rule.approvals} approvals, but only {len(people)} may approve")
+        return rules
+
     @field_validator("rules")
     @classmethod
     def _distinct_ids(cls, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
         if repeated := [name for name, count in Counter(rule.id for rule in rules).items() if count > 1]:
             raise ValueError(f"two rules have the id {repeated[0]!r}")
         return rules
+
+
+def _likely_slips(policy: Policy) -> Iterator[str]:
+    """A rule may name a tool that no goal grants, but a misspelt one guards nothing."""
+    granted = {folded(tool) for goal in policy.goals.values() for tool in goal.tools}
+    strangers: dict[str, str] = {}
+    for rule in policy.rules:
+        steps = (*rule.after, rule.reset_by) if isinstance(rule, SequenceRule) else ()
+        names = (name for pattern in (rule.action, *steps) if pattern for name in pattern.tool or ())
+        strangers |= {name: rule.id for name in names if folded(name) not in granted}
+    for name, rule_id in islice(strangers.items(), 20):  # the comparison is slow
+        if near := get_close_matches(folded(name[:100]), granted, 1, 0.85):
+            yield f"the rule {rule_id} names {name!r}, which no goal grants; did you mean {near[0]!r}?"
 
 
 PolicySource = Policy | Mapping[str, Any] | PathLike | None

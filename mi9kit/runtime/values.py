@@ -1,0 +1,90 @@
+"""Reading an action's arguments, which an agent chooses and so may be of any type."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+from numbers import Real
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel
+
+COLLECTIONS = (list, tuple, set, frozenset)
+
+
+def listed(value: Any) -> Any:
+    return value if isinstance(value, COLLECTIONS) else [value]
+
+
+def argument(args: Mapping[str, Any], path: str) -> Any:
+    """The argument of that name, or the nested one that a dotted path leads to; None if there is none, or both."""
+    if "." not in path:
+        return args.get(path)
+    head, _, rest = path.partition(".")
+    inner = args.get(head)
+    nested = argument(inner, rest) if isinstance(inner, Mapping) else None
+    if path not in args:
+        return nested
+    return args[path] if nested is None else None
+
+
+def is_number(value: Any) -> bool:
+    if isinstance(value, int | str):
+        return not isinstance(value, bool | str)
+    return isinstance(value, float | Decimal | Real) and math.isfinite(value)
+
+
+def folded(name: str) -> str:
+    return name.strip().casefold()
+
+
+def identity(value: Any) -> str | None:
+    """One spelling for values that name the same thing (7, 7.0 and " 7"; "Acme" and "ACME")."""
+    if isinstance(value, str):
+        return folded(value)
+    if is_number(value):
+        return str(int(value) if value == int(value) else float(value))
+    return str(value).lower() if isinstance(value, bool) else None
+
+
+def key_of(args: Mapping[str, Any], paths: Sequence[str]) -> tuple[str | None, ...] | None:
+    """The identities of these arguments, or None if one is missing or is not a plain value."""
+    if not paths:
+        return ()
+    key = tuple(identity(argument(args, path)) for path in paths)
+    return None if None in key else key
+
+
+def agrees(stated: Any, actual: Any) -> bool:
+    """Whether everything that an approval states is so in the action, which may have more arguments."""
+    if isinstance(stated, Mapping):
+        return isinstance(actual, Mapping) and all(k in actual and agrees(v, actual[k]) for k, v in stated.items())
+    if isinstance(stated, list):
+        return isinstance(actual, list) and len(stated) == len(actual) and all(map(agrees, stated, actual))
+    name = identity(stated)
+    return name == identity(actual) if name is not None else stated is actual or (stated == actual) is True
+
+
+def plain(value: Any, _inside: tuple[int, ...] = ()) -> Any:
+    """A copy made of dicts, lists and scalars, which rules can read and later changes to the original cannot reach."""
+    if isinstance(value, Enum):
+        return plain(value.value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, PurePath | UUID | date):
+        return value.as_posix() if isinstance(value, PurePath) else str(value)
+    if id(value) in _inside:
+        return None
+    inside = (*_inside, id(value))
+    if isinstance(value, COLLECTIONS):
+        items = value if isinstance(value, Sequence) else sorted(value, key=repr)
+        return [plain(item, inside) for item in items]
+    if isinstance(value, Mapping | BaseModel):
+        return {name: plain(item, inside) for name, item in (value.items() if isinstance(value, Mapping) else value)}
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name, None), inside) for field in dataclasses.fields(value)}
+    return value
