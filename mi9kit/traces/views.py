@@ -57,15 +57,16 @@ def read_governance(entries: Sequence[Any], view: str = "mi9") -> tuple[Event, .
 
 def seen_in(view: str, events: Sequence[Event]) -> dict[int, Event]:
     """What is left of each event once it is written to a view and read back, by its place in `events`."""
-    places = [i for i, event in enumerate(events) if view == "mi9" or event.type in _SPANS]
-    entries = write_governance(events, [None] * len(events), enforced=False, context="")
-    return dict(zip(places, read_governance(entries, view), strict=True))
+    _check_view(view)
+    if view == "mi9":
+        return dict(enumerate(events))
+    write, read = (_span, _from_span) if view == "opentelemetry" else (_callback, _from_callback)
+    return {place: read(write(event), event.time) for place, event in enumerate(events) if event.type in _SPANS}
 
 
 def view_entries(entries: Sequence[Any], view: str) -> Iterator[tuple[Entry, float]]:
     """Each entry of a view with its time. One with an unreadable timestamp takes the time of the entry before it."""
-    if view not in VIEWS:
-        raise InputError(f"view: {view!r} is not one of {', '.join(VIEWS)}")
+    _check_view(view)
     if not isinstance(entries, list | tuple):
         raise InputError("a governance log is a JSON array of entries")
     time = 0.0
@@ -76,6 +77,11 @@ def view_entries(entries: Sequence[Any], view: str) -> Iterator[tuple[Entry, flo
             time = parse_time(entry.get("timestamp"))
         if entry["type"].strip().upper() in VIEWS[view]:
             yield entry, time
+
+
+def _check_view(view: str) -> None:
+    if view not in VIEWS:
+        raise InputError(f"view: {view!r} is not one of {', '.join(VIEWS)}")
 
 
 def _metadata(decision: Any, enforced: bool, context: str) -> Entry:

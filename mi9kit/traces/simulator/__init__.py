@@ -1,0 +1,1 @@
+"""Seeded runs with planted violations. Nothing here imports the monitor or opens a policy."""
