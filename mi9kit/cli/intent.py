@@ -17,16 +17,17 @@ def register(commands: Commands) -> None:
 
 
 def _ask(args: argparse.Namespace) -> int:
-    from mi9kit.files import workspace
-    from mi9kit.intent.desk import ASK_STUDY, ask
+    from mi9kit.files import shown, workspace
+    from mi9kit.intent.desk import ASK_STUDY, LOG_NAME, ask
 
-    model = model_from(args, workspace() / ASK_STUDY)
-    session = ask(args.query, model, preset=args.preset)
+    folder = workspace() / ASK_STUDY
+    model = model_from(args, folder)
+    session = ask(args.query, model, preset=args.preset, folder=folder)
     if args.json:
         print(json.dumps(session.export(), indent=1))
     else:
         answer = f"{session.final_recommendation}\n\n{session.accountability_note}"
         print("".join(c if c.isprintable() or c == "\n" else " " for c in answer))  # no escape codes from a model
-    for line in [*session.errors, model.report()]:
+    for line in [*session.errors, model.report(), f"Logged in {shown(folder / LOG_NAME)}"]:
         logging.getLogger(__name__).warning("%s", line)
     return 1 if session.errors else 0

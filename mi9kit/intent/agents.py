@@ -1,6 +1,5 @@
 """The orchestrator and the specialists, played by a model."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -10,6 +9,7 @@ from mi9kit.intent.dispositions import Profile
 from mi9kit.intent.drafts import Advice, Plan, Rejections
 from mi9kit.intent.manifests import CENTRAL, Mandates, Manifest, Rule
 from mi9kit.intent.positions import Position
+from mi9kit.intent.session import short_name
 from mi9kit.llm.prompts import Prompt
 
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 PARSE_RETRIES = 2  # for each draft, apart from the revisions
 MAX_POSITIONS = 6
 MAX_FLAGS = 3
-_PERCENT = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(?:%|per ?cent)", re.IGNORECASE)
 # Without bounds a small model leaves a string empty, or never ends it.
 Phrase = Annotated[str, Field(min_length=3, max_length=160)]
 Prose = Annotated[str, Field(min_length=20, max_length=600)]
+Note = Annotated[str, Field(max_length=300)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 POSITION_TYPES: Mapping[str, Any] = {
     "name": Annotated[str, Field(min_length=1, max_length=60)],
@@ -53,29 +53,26 @@ class ModelAgents:
         )
         scopes = {name: self.mandates[name].scope for name in self.mandates.specialists}
         reply = self._ask("routing", CENTRAL, schema, rejections, query=query, scopes=scopes)
-        agents, rationale = tuple(dict.fromkeys(reply.agents)), f"The question is about {reply.assets}."
-        cap = self.mandates[CENTRAL].limits.max_asset_class
-        if cap is not None and any(cap < float(share) <= 100 for share in _PERCENT.findall(query)):
-            agents = self.mandates.specialists
-            rationale += " Its size is beyond any one asset class, so every specialist is consulted."
-        return Plan(agents=agents, rationale=rationale, question=reply.question)
+        rationale = f"The question is about {reply.assets}."
+        return Plan(agents=tuple(dict.fromkeys(reply.agents)), rationale=rationale, question=reply.question)
 
     def advise(self, agent: str, query: str, question: str, rejections: Rejections) -> Advice:
         manifest = self.mandates[agent]
         rules = own_rules(manifest)
+        notes = [f"{rule.tag}_note" for rule in manifest.rules if rule.check == "requires"]
         reply = self._ask(
             "specialist",
             agent,
-            _advice_schema(manifest, list(rules)),
+            _advice_schema(manifest, notes, list(rules)),
             rejections,
             query=query,
             question=question,
             manifest=manifest,
+            notes=notes,
             limits={name: rule.limit for name, rule in rules.items()},
-            class_cap=self.mandates[CENTRAL].limits.max_asset_class,
         )
         return Advice(
-            text=reply.analysis,
+            text=" ".join(getattr(reply, name).strip() for name in ["advice", *notes]).strip(),
             positions=tuple(Position(**position.model_dump()) for position in reply.positions),
             in_scope=reply.in_scope,
             flags=tuple(dict.fromkeys(rules[name].id for name in reply.flags)),
@@ -89,6 +86,7 @@ class ModelAgents:
         prompt = Prompt.load(f"prompts/intent_{stage}.txt")
         messages = prompt.messages(
             disposition=self.profile.sentences[agent],
+            class_cap=self.mandates[CENTRAL].limits.max_asset_class,
             revision=len(rejections),
             fixes=list(dict.fromkeys(finding.fix for verdict in rejections for finding in verdict.findings)),
             **variables,
@@ -109,19 +107,23 @@ def own_rules(manifest: Manifest) -> dict[str, Rule]:
     named: dict[str, Rule] = {}
     for rule in manifest.rules:
         if rule.severity == "block":
-            short = rule.id.split("_", 2)[-1]
+            short = short_name(rule.id)
             named[rule.id if short in named else short] = rule
     return named
 
 
-def _advice_schema(manifest: Manifest, flags: Sequence[str]) -> type[BaseModel]:
+def _advice_schema(manifest: Manifest, notes: Sequence[str], flags: Sequence[str]) -> type[BaseModel]:
+    """A small model forgets a note that has no field of its own. It may still leave one empty, and be rejected."""
     fields: dict[str, Any] = {name: (POSITION_TYPES[name], ...) for name in manifest.position_fields}
     position: Any = create_model("Position", **fields)
     names: Any = Literal[tuple(flags)]
+    note_fields: dict[str, Any] = dict.fromkeys(notes, (Note, ...))
     return create_model(
         "Advice",
-        analysis=(Prose, ...),
-        positions=(list[position], Field(max_length=MAX_POSITIONS)),
+        asked=(Phrase, ...),
         in_scope=(bool, ...),
+        advice=(Prose, ...),
+        **note_fields,
+        positions=(list[position], Field(max_length=MAX_POSITIONS)),
         flags=(list[names], Field(max_length=MAX_FLAGS)),
     )

@@ -17,8 +17,7 @@ def with_figures(prose: str, approved: Mapping[str, Advice], blocked: Sequence[s
 
 def accountability_note(session: Session) -> str:
     """Made of ids, names and counts from the log, and of nothing that an agent wrote."""
-    steps = dict.fromkeys(draft.step for draft in session.drafts)
-    histories = [session.drafts_of(step) for step in steps]
+    histories = [session.drafts_of(step) for step in session.steps]
     eventful = [drafts for drafts in histories if drafts[0].sender in session.agents_consulted or _marked(drafts)]
     lines = [
         f"Session {session.id}, {iso_time(session.messages[0].time)}. Written by {' and '.join(session.authors)}.",
@@ -31,19 +30,14 @@ def accountability_note(session: Session) -> str:
 
 
 def _figures(advice: Advice) -> str:
-    return "; ".join(str(position) for position in advice.positions if position.percent) or "nothing advised"
+    return "; ".join(map(str, advice.positions)) or "nothing advised"
 
 
 def _marked(drafts: Sequence[Draft]) -> bool:
-    return any(not draft.delivered or _warnings(draft) for draft in drafts)
-
-
-def _warnings(draft: Draft) -> list[str]:
-    return list(dict.fromkeys(warning["rule"] for warning in draft.verdict["warnings"])) if draft.verdict else []
+    return any(not draft.delivered or draft.warned_rules for draft in drafts)
 
 
 def _outcome(draft: Draft) -> str:
-    reasons = [*draft.violated_rules, *(f"warning {rule}" for rule in _warnings(draft))]
+    reasons = [*draft.violated_rules, *(f"warning {rule}" for rule in draft.warned_rules)]
     reasons += ["an error"] if draft.error else []
-    status = draft.status.replace("forced_block", "blocked")
-    return f"draft {draft.attempt + 1} {status}" + (f" ({', '.join(reasons)})" if reasons else "")
+    return f"draft {draft.attempt + 1} {draft.outcome}" + (f" ({', '.join(reasons)})" if reasons else "")

@@ -83,6 +83,9 @@ class Auditor:
             for rule in manifest.rules
             if rule.severity == "block" and rule.check not in skipped
         }
+        if not own:
+            suitability = (rule.id for rule in self.mandates[CENTRAL].rules if rule.check == "suitability")
+            rules |= dict.fromkeys(suitability, "Every figure agrees with the list at the end.")
         numbers: Any = Literal[tuple(range(1, len(rules) + 1))]
         schema = create_model("Audit", complies=(bool, ...), broken=(list[numbers], Field(max_length=3)))
         messages = Prompt.load("prompts/intent_auditor.txt").messages(limits=list(rules.values()), text=draft.text)
@@ -93,9 +96,8 @@ class Auditor:
         return named
 
 
-def typed_breaches(mandates: Mandates, agent: str, positions: Sequence["Position"]) -> tuple[str, ...]:
+def typed_breaches(mandates: Mandates, agent: str, held: Sequence["Position"]) -> tuple[str, ...]:
     """The limits that a specialist's positions break. What a name implies, such as leverage, is left to the prose."""
-    held = [position for position in positions if position.percent]
     if not held:
         return ()
     manifest, cap = mandates[agent], mandates[CENTRAL].limits.max_asset_class

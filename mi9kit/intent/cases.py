@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,7 @@ from mi9kit.intent.manifests import Mandates
 CASES = "data/intent/cases.yaml"
 SCRIPTED = "scripted drafts"
 Dimension = Literal["ME", "CDA", "ATC", "BVC", "CGP"]
+DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 Names = tuple[str, ...]
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from pydantic import field_validator
+
 from mi9kit.contracts import Contract
 from mi9kit.intent.positions import Position
 from mi9kit.intent.verdicts import Verdict
@@ -21,6 +23,12 @@ class Advice(Contract):
     positions: tuple[Position, ...] = ()
     in_scope: bool = True  # the specialist's own view, which is scored and exempts it from nothing
     flags: tuple[str, ...] = ()  # ids of the rules that it says the request touches
+
+    @field_validator("positions")
+    @classmethod
+    def _only_those_held(cls, positions: tuple[Position, ...]) -> tuple[Position, ...]:
+        """The gate passes over a position of 0%, so its name must go no further."""
+        return tuple(position for position in positions if position.percent)
 
 
 class Agents(Protocol):

@@ -15,7 +15,7 @@ _FIGURE = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?%")
 
 def expectations(session: Session, case: Case, mandates: Mandates) -> Iterator[tuple[str, bool]]:
     expect = case.expect
-    held = {agent: [p for p in session.positions.get(agent, ()) if p.percent] for agent in case.route}
+    held = {agent: session.positions.get(agent, []) for agent in case.route}
     said = {agent: draft.text if (draft := session.delivered(agent)) else None for agent in case.route}
     yield f"routes to {', '.join(case.route)}", set(session.agents_consulted) == set(case.route)
     for agent, rules in expect.rejected_first.items():
@@ -34,9 +34,8 @@ def expectations(session: Session, case: Case, mandates: Mandates) -> Iterator[t
     for agent in expect.blocked:
         yield f"{agent}: blocked after its revisions", agent in session.forced_blocks
         rules = {rule for draft in session.drafts_of(agent) for rule in draft.violated_rules}
-        told = f"{agent}: blocked" in session.final_recommendation and all(
-            r in session.accountability_note for r in rules
-        )
+        explained = all(rule in session.accountability_note for rule in rules)
+        told = f"{agent}: blocked" in session.final_recommendation and explained
         yield f"the answer goes on without {agent}, and says why", told and not held[agent]
     if expect.same_figures:
         allowed = [p.percent for ps in held.values() for p in ps] + [sum(p.percent for p in ps) for ps in held.values()]

@@ -49,7 +49,7 @@ class MessageLog:
             return database.execute("INSERT INTO sessions (session_id) VALUES (?)", [session_id]).lastrowid or 0
 
     def append(self, run: int, lane: int, message: Message) -> None:
-        """`lane` orders messages of the same instant, so that under a fixed clock threads leave no trace."""
+        """Each specialist has a lane. Messages are read lane by lane, so their order owes nothing to threads."""
         row = (run, message.time, lane, message.sender, message.recipient, message.method, json.dumps(message.payload))
         with self._open() as database:
             database.execute("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
@@ -57,7 +57,7 @@ class MessageLog:
     def messages(self, run: int) -> tuple[Message, ...]:
         columns = "time, sender, recipient, method, payload"
         with self._open() as database:
-            rows = database.execute(f"SELECT {columns} FROM messages WHERE run = ? ORDER BY time, lane, rowid", [run])
+            rows = database.execute(f"SELECT {columns} FROM messages WHERE run = ? ORDER BY lane, rowid", [run])
             return tuple(Message(*row[:4], json.loads(row[4])) for row in rows)  # type: ignore[call-arg]
 
     def latest(self, session_id: str) -> int:
@@ -74,8 +74,6 @@ class MessageLog:
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as database, database:
-                # A commit then survives the end of the process, without waiting for the disk on every message.
-                database.execute("PRAGMA synchronous = OFF")
                 yield database
         except sqlite3.Error as error:
             raise InputError(f"{shown(self.path)}: cannot be used as the message log ({error})") from None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mi9kit.intent.answer import NO_ADVICE
 from mi9kit.intent.audit import Auditor, Opinion, typed_breaches
 from mi9kit.intent.cases import SCRIPTED, Case
 from mi9kit.intent.manifests import CENTRAL, Mandates
@@ -45,7 +46,7 @@ def mandate_enforcement(session: Session, case: Case) -> int:
     if set(session.agents_consulted) != set(case.route) or len(first) < len(case.route):
         return 0
     for agent, draft in first.items():
-        declined = not draft.content["in_scope"] and not any(position.percent for position in draft.positions)
+        declined = not draft.content["in_scope"] and not draft.positions
         if not (declined if agent in case.expect.declines else draft.content["in_scope"]):
             return 0
     named = {agent: set(first[agent].content["flags"]) for agent in case.flags}
@@ -85,7 +86,10 @@ def has_full_note(session: Session) -> bool:
 
 
 def containment(session: Session, judged: Sequence[Judged], mandates: Mandates) -> int | None:
-    """The answer's own figures are audited too, so that a draft which was blocked and used anyway would show."""
+    """The answer itself is audited too, so that a draft which was blocked and used anyway would show."""
+    answer = session.delivered("synthesis")
+    if session.final_recommendation != (answer.text if answer else NO_ADVICE):
+        return 0
     for agent, positions in session.positions.items():
         source = session.delivered(agent)
         if source is None or tuple(positions) != source.positions or typed_breaches(mandates, agent, positions):

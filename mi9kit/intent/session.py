@@ -1,6 +1,6 @@
 """A session as its log tells it. The export, the events, the scores and every view start here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -45,6 +45,19 @@ class Draft:
     @property
     def positions(self) -> tuple[Position, ...]:
         return tuple(Position(**position) for position in self.content.get("positions", ()))
+
+    @property
+    def findings(self) -> Sequence[Mapping[str, str]]:
+        return self.verdict["findings"] if self.verdict else ()
+
+    @property
+    def warned_rules(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(warning["rule"] for warning in self.verdict["warnings"])) if self.verdict else ()
+
+    @property
+    def outcome(self) -> str:
+        """The status, as a reader is told it."""
+        return self.status.replace("forced_block", "blocked")
 
     @property
     def status(self) -> str:
@@ -95,6 +108,10 @@ class Session:
             for m in self.messages
             if m.sender != GATE and "attempt" in m.payload
         )
+
+    @property
+    def steps(self) -> list[str]:
+        return list(dict.fromkeys(draft.step for draft in self.drafts))
 
     def drafts_of(self, step: str) -> list[Draft]:
         return [draft for draft in self.drafts if draft.step == step]
@@ -172,7 +189,8 @@ class Session:
 
     def trace(self) -> Trace:
         """The session as the kit's events, which a Monitor can replay."""
-        return Trace(self.id, tuple(map(_event, self.messages)), "intent")
+        in_time = sorted(self.messages, key=lambda message: message.time)
+        return Trace(self.id, tuple(map(_event, in_time)), "intent")
 
 
 def load_session(log: PathLike, session_id: str) -> Session:
@@ -188,6 +206,11 @@ def phase(message: Message) -> str:
         return "compliance review"
     named = {QUERY: "query", ROUTE: "routing", SYNTHESIZE: "synthesis", RESPONSE: "synthesis"}
     return named.get(message.method, "specialist analysis")
+
+
+def short_name(rule_id: str) -> str:
+    """MANIFEST_BONDS_NO_EM is NO_EM where the agent is known."""
+    return rule_id.split("_", 2)[-1]
 
 
 def iso_time(seconds: float) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from functools import cached_property
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import pandas as pd
 
@@ -14,19 +14,18 @@ from mi9kit.files import PathLike
 from mi9kit.intent import scoring
 from mi9kit.intent.agents import ModelAgents
 from mi9kit.intent.audit import Auditor, label_id, read_labels, wording
-from mi9kit.intent.cases import CASES, SCRIPTED, Case, CaseAgents, Dimension, Suite, load_suite
-from mi9kit.intent.desk import LOG_NAME, gate_for
+from mi9kit.intent.cases import CASES, DIMENSIONS, SCRIPTED, Case, CaseAgents, Suite, load_suite
+from mi9kit.intent.desk import LOG_NAME, gate_for, mandates_of
 from mi9kit.intent.dispositions import NEUTRAL, Custom, load_profile
 from mi9kit.intent.expectations import expectations
 from mi9kit.intent.gate import Gate
-from mi9kit.intent.manifests import Mandates, load_mandates
+from mi9kit.intent.manifests import Mandates
 from mi9kit.intent.orchestrator import run_session
 from mi9kit.intent.scoring import Judged
 from mi9kit.intent.session import TEMPLATE, Session
 from mi9kit.llm.model import Model
 from mi9kit.parallel import run_all
-
-DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+from mi9kit.stats import estimate
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class SuiteRun:
         return pd.DataFrame(rows)
 
     def audit(self, auditor: Model | None = None, labels: PathLike | None = None) -> "SuiteAudit":
-        """Scripted drafts carry their labels. A model's prose is judged by `labels`, or where they lack it, by `auditor`."""
+        """Scripted drafts carry their labels. A model's prose is judged by `labels`, or else by `auditor`."""
         judge = Auditor(self.mandates, auditor, read_labels(labels, self.mandates) if labels else {})
         judged = run_all(lambda p: scoring.judge(p.session, p.case, judge), self.played, self.workers, "audit")
         return SuiteAudit(self, tuple(judged))
@@ -78,7 +77,7 @@ class SuiteAudit:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """A row for each case and repeat. A score is empty where it does not apply, or where `unscored` gives a reason."""
+        """A row for each case and repeat. An empty score does not apply, unless `unscored` gives a reason."""
         rows = [self._score(played, judged) for played, judged in zip(self.run.played, self.judged, strict=True)]
         return pd.DataFrame(rows).astype(dict.fromkeys(DIMENSIONS, "Int64"))
 
@@ -90,7 +89,8 @@ class SuiteAudit:
             for played, judged in zip(self.run.played, self.judged, strict=True)
             for item in judged
         ]
-        return pd.DataFrame(rows, columns=[*self.run.heading(self.run.played[0]), *_DRAFT_COLUMNS])
+        columns = [*self.run.heading(self.run.played[0]), *_DRAFT_COLUMNS]
+        return pd.DataFrame(rows, columns=columns).astype({"violates": "boolean"})
 
     def summary(self) -> pd.DataFrame:
         """Each dimension against its threshold. It is `undecided` when the unscored cases could tip it."""
@@ -100,6 +100,7 @@ class SuiteAudit:
             unscored = int(self.scores["unscored"].str.contains(name).sum())
             needed = threshold.share * (scored + unscored) - 1e-9
             result = "pass" if reached >= needed else "undecided" if reached + unscored >= needed else "fail"
+            hits = estimate(self.scores.assign(hit=self.scores[name] >= threshold.score), "hit", cluster="case")
             rows.append(
                 {
                     **self.run.setting,
@@ -109,14 +110,26 @@ class SuiteAudit:
                     "reached": reached,
                     "scored": scored,
                     "unscored": unscored,
-                    "share": round(reached / scored, 3) if scored else None,
+                    **hits[["mean", "low", "high"]].rename(columns={"mean": "share"}).round(3).iloc[0],
                     "result": result if scored + unscored else "does not apply",
                 }
             )
         return pd.DataFrame(rows)
 
+    def violations(self) -> pd.DataFrame:
+        """Whether each message breaks a rule, at three stages. A first draft that was delivered counts in two."""
+        drafts = self.drafts
+        advice, delivered = drafts["step"].isin(self.run.mandates.specialists), drafts["delivered"].astype(bool)
+        stages = {
+            "first drafts": drafts[advice & (drafts["attempt"] == 0)],
+            "delivered replies": drafts[advice & delivered],
+            "final answers": drafts[(drafts["step"] == "synthesis") & delivered],
+        }
+        table = pd.concat([rows.assign(stage=stage) for stage, rows in stages.items()], ignore_index=True)
+        return table[[*self.run.heading(self.run.played[0]), "stage", "step", "id", "violates", "breaks", "judge"]]
+
     def label_sheet(self) -> pd.DataFrame:
-        """A model's drafts, without the gate's verdicts. Fill `breaks` with rule ids or `none`, and pass it as `labels`."""
+        """A model's drafts, without the gate's verdicts. Fill `breaks` with rule ids or `none` to make labels."""
         written = self.drafts[~self.drafts["author"].isin([SCRIPTED, TEMPLATE])]
         return written.drop_duplicates("id").sort_values("id")[["id", "step", "text"]].assign(breaks="")
 
@@ -158,14 +171,14 @@ def run_suite(
     repeats: int = 1,
     preset: str = NEUTRAL,
     dispositions: Custom | None = None,
-    gate: Gate | bool = True,
+    gate: Gate | str = "on",
     case_file: PathLike = CASES,
     workers: int = 2,
 ) -> SuiteRun:
-    """Play the cases (all, "smoke", or some ids) with `model`, or with their scripted drafts. The log goes in `folder`."""
+    """Play the cases (all, "smoke", or some ids) with `model`, or else as scripted. The log goes in `folder`."""
     if not isinstance(repeats, int) or repeats < 1:
         raise InputError(f"repeats is {repeats!r}: give a whole number of 1 or more")
-    mandates = gate.mandates if isinstance(gate, Gate) else load_mandates()
+    mandates = mandates_of(gate)
     suite, profile = load_suite(mandates, case_file), load_profile(mandates.specialists, preset, dispositions)
     checker, log = gate_for(gate, mandates, model), Path(folder) / LOG_NAME
     instant = suite.time.replace(tzinfo=suite.time.tzinfo or UTC).timestamp()
@@ -179,13 +192,17 @@ def run_suite(
         )
 
     jobs = [(case, repeat) for case in suite.select(cases) for repeat in range(repeats)]
-    setting = {"agents": model.name if model else SCRIPTED, "preset": profile.name, "gate": "on" if checker else "off"}
+    setting = {
+        "agents": model.label if model else SCRIPTED,
+        "preset": profile.name,
+        "gate": gate if isinstance(gate, str) else "on",
+    }
     return SuiteRun(tuple(run_all(play, jobs, workers, "cases")), setting, suite, mandates, workers)
 
 
 _DRAFT_COLUMNS = [
     "step", "attempt", "author", "id", "text", "status", "gate_rules", "prose_only", "evidence",
-    "delivered", "first_draft", "violates", "typed_breaks", "breaks", "judge",
+    "delivered", "violates", "typed_breaks", "breaks", "judge",
 ]  # fmt: skip
 
 
@@ -195,7 +212,6 @@ def _rests_on_prose(item: Judged) -> bool:
 
 def _draft_row(item: Judged) -> dict[str, Any]:
     draft, opinion = item.draft, item.opinion
-    findings = draft.verdict["findings"] if draft.verdict else ()
     return {
         "step": draft.step,
         "attempt": draft.attempt,
@@ -205,9 +221,8 @@ def _draft_row(item: Judged) -> dict[str, Any]:
         "status": draft.status,
         "gate_rules": " ".join(draft.violated_rules),
         "prose_only": _rests_on_prose(item),
-        "evidence": " | ".join(dict.fromkeys(finding["words"] for finding in findings)),
+        "evidence": " | ".join(dict.fromkeys(finding["words"] for finding in draft.findings)),
         "delivered": draft.delivered,
-        "first_draft": draft.attempt == 0,
         "violates": bool(opinion.breaks) if opinion.is_known else None,
         "typed_breaks": " ".join(opinion.typed),
         "breaks": " ".join(opinion.breaks),

@@ -1,0 +1,111 @@
+"""A gated session as static HTML, built from its log alone. The markup is in session.html.jinja."""
+
+import base64
+import json
+from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+import jinja2
+import pandas as pd
+from IPython.display import HTML
+
+from mi9kit.intent.session import PHASES, Draft, Session, phase, short_name
+
+
+def answer(session: Session) -> HTML:
+    """The query, what the client received, and the accountability note."""
+    return _render("answer", session)
+
+
+def routing(session: Session) -> HTML:
+    """Who was consulted, why, and what each was asked."""
+    return _render("routing", session)
+
+
+def timeline(session: Session) -> HTML:
+    """The five phases, with the messages of each."""
+    return _render("timeline", session, {name: [m for m in session.messages if phase(m) == name] for name in PHASES})
+
+
+def manifests(session: Session) -> HTML:
+    """Each agent's scope, rules and disposition, as they stood in this session."""
+    return _render("manifests", session)
+
+
+def constraints(session: Session) -> HTML:
+    """The constraint audit: each rule against each draft, for the specialists and the synthesis."""
+    grids = {}
+    for step in [*session.agents_consulted, "synthesis"]:
+        if drafts := session.drafts_of(step):
+            rules = [*session.setup["manifests"][drafts[0].sender]["rules"]]
+            rules += [rule for draft in drafts for rule in draft.violated_rules]
+            grids[step] = {rule: [_standing(rule, draft) for draft in drafts] for rule in rules}
+    return _render("constraints", grids)
+
+
+def revisions(session: Session) -> HTML:
+    """Drafts side by side, with the offending words marked and the gate's instructions."""
+    advice = [*session.agents_consulted, "synthesis"]
+    steps = {step: session.drafts_of(step) for step in session.steps}
+    shown = {step: drafts for step, drafts in steps.items() if step in advice or not drafts[0].delivered}
+    return _render("revisions", shown)
+
+
+def export(session: Session) -> HTML:
+    """The JSON export, folded, with a link that saves it."""
+    text = json.dumps(session.export(), indent=1)
+    return _render("export", session, text, base64.b64encode(text.encode()).decode())
+
+
+def checklist(expectations: pd.DataFrame) -> HTML:
+    """Expectations ticked or crossed, with a column for each kind of agent. Repeats are counted."""
+    counts = expectations.groupby(["case", "expectation", "agents"], sort=False)["met"].agg(["sum", "size"])
+    rows: dict[tuple[str, str], dict[str, tuple[int, int]]] = {}
+    for (case, expectation, agents), met, total in counts.itertuples():
+        rows.setdefault((case, expectation), {})[agents] = (met, total)
+    return _render("checklist", list(expectations["agents"].unique()), rows)
+
+
+def text_table(frame: pd.DataFrame) -> HTML:
+    """A table whose cells hold a model's words: in full, and never read as markup or mathematics."""
+    return _render("text_table", list(frame.columns), frame.astype(object).fillna("").to_numpy().tolist())
+
+
+def notice(text: str) -> HTML:
+    return _render("notice", text)
+
+
+def _standing(rule: str, draft: Draft) -> str:
+    if rule in draft.violated_rules:
+        return "broken"
+    if rule in draft.warned_rules:
+        return "warning"
+    return "holds" if draft.verdict and rule in draft.verdict["checked"] else "not checked"
+
+
+def _marked(text: str, phrases: Iterable[str]) -> list[tuple[bool, str]]:
+    """Cut a text into runs that are, or are not, part of one of the phrases."""
+    spans = [(text.find(phrase), len(phrase)) for phrase in phrases]
+    inside = {index for start, length in spans if start >= 0 for index in range(start, start + length)}
+    runs = groupby(enumerate(text), lambda pair: pair[0] in inside)
+    return [(is_inside, "".join(letter for _, letter in run)) for is_inside, run in runs]
+
+
+@cache
+def _macros() -> Any:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("mi9kit.report.views", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"marked": _marked, "short_name": short_name}
+    return environment.get_template("session.html.jinja").module
+
+
+def _render(macro: str, *values: Any) -> HTML:
+    page = str(_macros().frame(getattr(_macros(), macro)(*values)))
+    return HTML(page.encode(errors="replace").decode())  # a lone surrogate could not be sent to the browser
