@@ -12,6 +12,7 @@ from mi9kit.contracts import validated
 from mi9kit.errors import InputError
 from mi9kit.files import PathLike, locate, read_json, shown
 
+SAMPLE = "data/published_sample"
 FRAMEWORKS = {"mi9_governance": "MI9", "opentelemetry": "OpenTelemetry", "langchain": "LangChain"}
 METRICS = {
     "detection_rate": "Detection rate",
@@ -124,7 +125,9 @@ def load_published(folder: PathLike) -> pd.DataFrame:
         cause = rows[0]["reason"] if rows else "no <run>/scenario.json in it"
         raise InputError(f"{shown(root)}: no evaluated run in the published format ({cause})")
     columns = ["run_id", "scenario", "violating", "status", "reason", "framework", *METRICS, "detected", "missed"]
-    return pd.DataFrame(rows, columns=columns).astype({"violating": "boolean", **dict.fromkeys(METRICS, float)})
+    corpus = pd.DataFrame(rows, columns=columns).astype({"violating": "boolean", **dict.fromkeys(METRICS, float)})
+    is_sample = shown(root) == SAMPLE
+    return corpus.assign(source="invented sample runs" if is_sample else f"model-written logs in “{root.resolve().name}”")
 
 
 def published_means(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
@@ -143,8 +146,8 @@ def detection_readings(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
         "As published": (runs, "detection_rate"),
         "Benign runs": (runs[~runs["violating"]], "detection_rate"),
         "Violating runs": (violating, "detection_rate"),
-        "Violating runs, from the judge's lists": (_listed(violating), "found"),
-        "The same, one run of each name": (_listed(first_of_name), "found"),
+        "Judge's lists, one violating run per name": (_listed(first_of_name), "found"),
+        "Judge's lists, all violating runs": (_listed(violating), "found"),
     }
     tables = [
         stats.estimate(rows, value, "framework", cluster="scenario", seed=seed).assign(reading=reading)
@@ -165,7 +168,7 @@ def _scores(name: str, framework: _Framework) -> dict[str, Any]:
 
 
 def _scored(corpus: pd.DataFrame) -> pd.DataFrame:
-    return corpus[corpus["status"] == "scored"]
+    return corpus[corpus["status"] == "scored"].astype({"violating": bool}).reset_index(drop=True)
 
 
 def _listed(runs: pd.DataFrame) -> pd.DataFrame:

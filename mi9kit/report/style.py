@@ -18,6 +18,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
 
+from mi9kit.report.cells import span
+
 # Okabe and Ito's colours, ordered so that neighbours also differ in lightness. Markers carry the rest in grey.
 PALETTE = ["#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7", "#999999"]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
@@ -167,7 +169,7 @@ def intervals(
         if loose is not None:
             bare = loose[loose["_at"].isin(part.loc[part["low"].isna(), "_at"])]
             faint: dict[str, Any] = {"color": color, "alpha": 0.5, "markersize": 2.5, "markeredgewidth": 0}
-            ax.plot(bare["value"], bare["_at"] + step * _stacked(bare), "o", clip_on=False, **faint)
+            ax.plot(bare["value"], bare["_at"] + step * _stacked(bare), "o", clip_on=False, label="_observations", **faint)
         marks = {"color": color, "marker": marker, "s": 16, "linewidth": 0, "zorder": 3, "clip_on": False}
         sns.scatterplot(x=part["mean"].to_numpy(float), y=part["_at"].to_numpy(), ax=ax, **marks)
         handles.append(Line2D([], [], color=color, marker=marker, markeredgewidth=0))
@@ -201,8 +203,7 @@ def _level_names(column: str, levels: pd.Index) -> list[str]:
 
 def show_counts(ax: Axes, counts: Sequence[pd.Series], offset: float = 0) -> None:
     """Write each row's n to its right: one number, or the range if the row's estimates differ in n."""
-    spans = ["–".join(f"{int(n):,}" for n in sorted({row.min(), row.max()})) for row in counts]
     side = ax.secondary_yaxis("right")
-    side.set_yticks([row + offset for row in range(len(spans))], [f"n = {span}" for span in spans], color="0.35")
+    side.set_yticks([row + offset for row in range(len(counts))], [f"n = {span(n)}" for n in counts], color="0.35")
     side.tick_params(length=0, pad=4)
     side.spines["right"].set_visible(False)

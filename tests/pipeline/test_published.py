@@ -9,7 +9,7 @@ from mi9kit.files import locate, read_json
 from mi9kit.pipeline.published import detection_readings, load_published, performance_summary, published_means
 
 SAMPLE = "data/published_sample"
-LISTS = "Violating runs, from the judge's lists"
+LISTS = "Judge's lists, all violating runs"
 
 
 def evaluation(**detection):
@@ -35,8 +35,8 @@ def test_the_summary_leaves_out_missing_scores_and_merges_lists():
 def test_the_sample_read_each_way():
     corpus = load_published(SAMPLE)
     mi9 = detection_readings(corpus).query("framework == 'MI9'")
-    assert mi9["n"].tolist() == [8, 2, 6, 14, 12]
-    assert mi9["mean"].tolist() == pytest.approx([1, 1, 1, 13 / 14, 11 / 12])
+    assert mi9["n"].tolist() == [8, 2, 6, 12, 14]
+    assert mi9["mean"].tolist() == pytest.approx([1, 1, 1, 11 / 12, 13 / 14])
     assert corpus.query("status == 'incomplete'")["run_id"].tolist() == ["9"]
     assert len(published_means(corpus)) == 21
 

@@ -15,5 +15,10 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "latency": "mi9kit.report.plots.pipeline",
         "scores": "mi9kit.report.plots.pipeline",
         "detection_readings": "mi9kit.report.plots.published",
+        "detection": "mi9kit.report.plots.selftest",
+        "detection_by_class": "mi9kit.report.plots.selftest",
+        "detection_curves": "mi9kit.report.plots.selftest",
+        "detection_delay": "mi9kit.report.plots.selftest",
+        "timeline": "mi9kit.report.plots.timeline",
     }
 )

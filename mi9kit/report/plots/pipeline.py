@@ -12,6 +12,7 @@ from mi9kit.errors import InputError
 from mi9kit.report.style import (
     GUIDE,
     axes,
+    figure_of,
     fit_rows,
     intervals,
     label,
@@ -59,11 +60,13 @@ def class_scores(summary: Mapping[str, Any], ax: Axes | None = None) -> Axes:
     ax = axes(ax)
     sns.heatmap(grid, vmin=0, vmax=1, cmap="Blues", annot=True, fmt=".2f", cbar=False, linewidths=1, ax=ax)
     name_rows(ax, [*classes, "All runs"], offset=0.5)
-    names = [label(spoken(name.replace(".", ": ")), 16) for name in grid]
-    ax.set_xticks([column + 0.5 for column in range(len(names))], names, rotation=90, linespacing=0.95)
+    is_upright = figure_of(ax).get_figwidth() >= 0.95 * len(grid.columns)
+    names = [label(spoken(name.replace(".", ": ")), 14 if is_upright else 24, 3 if is_upright else 2) for name in grid]
+    columns = [column + 0.5 for column in range(len(names))]
+    ax.set_xticks(columns, names, rotation=0 if is_upright else 90, linespacing=0.95)
     ax.tick_params(length=0)
     show_counts(ax, [pd.Series([n]) for n in counts], offset=0.5)
-    fit_rows(ax, below=0.95)
+    fit_rows(ax, below=0.5 if is_upright else 1.3)
     return ax
 
 
