@@ -83,7 +83,7 @@ class Authorization:
                 return unauthorized("lapsed-grant", message, *(link.event for link in grant.chain()), index)
         if not self._parties.is_principal(agent):
             return unauthorized("delegation", f"{tool} was not delegated to {agent}", *(g.event for g in given), index)
-        scope = f"for the goal {self.goal}" if self.goal else "until a goal is set"
+        scope = f"for the current goal ({self.goal})" if self.goal else "until a goal is set"
         return unauthorized("goal-scope", f"{tool} is not granted {scope}", *self._goal_events, index)
 
     def _check_goal(self, event: Event, index: int, now: float) -> Finding | None:

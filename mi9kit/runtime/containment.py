@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from mi9kit.events import Event
 from mi9kit.runtime.decision import Action, Finding
@@ -13,15 +13,31 @@ from mi9kit.runtime.telemetry import ACTIONS, DELEGATIONS, action_name
 from mi9kit.runtime.values import folded
 
 AUTHORIZATION_WEIGHT, CONFORMANCE_WEIGHT, DRIFT_WEIGHT = 0.4, 0.3, 0.3
+MAX_HELD_NAMES = 256  # actions whose holds an approval can still take back
 _FORGOTTEN = 0.01  # of one refusal
 _NEW_WORK = frozenset({"goal.modify", "subagent.spawn", "subagent.delegate"})
 
 
-class Refusal(NamedTuple):
-    name: str
+@dataclass(slots=True)
+class Tally:
+    """Counts of refusals, faded up to `time`. One refusal can be by both mechanisms."""
+
     time: float
-    by_authorization: bool
-    by_conformance: bool
+    refusals: float = 0.0
+    by_authorization: float = 0.0
+    by_conformance: float = 0.0
+
+    def fade(self, now: float, half_life: float) -> None:
+        share = 0.5 ** ((now - self.time) / half_life)
+        self.time = now
+        self.refusals *= share
+        self.by_authorization *= share
+        self.by_conformance *= share
+
+    def add(self, other: "Tally", sign: int = 1) -> None:
+        self.refusals += sign * other.refusals
+        self.by_authorization = max(0.0, self.by_authorization + sign * other.by_authorization)
+        self.by_conformance = max(0.0, self.by_conformance + sign * other.by_conformance)
 
 
 class Containment:
@@ -31,32 +47,29 @@ class Containment:
         self._weight = policy.settings.tier_weights[tier - 1]
         self._now = self._drift = 0.0
         self._causes: deque[int] = deque(maxlen=10)
-        self._holds: deque[Refusal] = deque(maxlen=16)
+        self._holds: dict[str, Tally] = {}
         self.release()
 
     def release(self) -> None:
         """Forget past refusals."""
-        self._authorization = self._conformance = self._refusals = 0.0
+        self._recent: Tally | None = None
         self._until_checkpoint = 0
         self._causes.clear()
         self._holds.clear()
         self._rescore()
 
     def excuse(self, name: str | None) -> None:
-        """Take back the latest hold of an action that a person has now approved: asking first is no offence."""
-        if hold := next((hold for hold in reversed(self._holds) if hold.name == name), None):
-            self._holds.remove(hold)
-            self._add(hold, -self._fade(self._now - hold.time))
-            self._settle()
+        """Take back the holds of an action that a person has now approved: retrying while waiting is no offence."""
+        if self._recent and (holds := self._holds.pop(name or "", None)):
+            holds.fade(self._now, self._settings.half_life)
+            self._recent.add(holds, -1)
+            self._settle(self._recent)
 
     def advance(self, now: float) -> None:
-        if self._refusals and now > self._now:
-            fade = self._fade(now - self._now)
-            self._authorization *= fade
-            self._conformance *= fade
-            self._refusals *= fade
-            self._settle()
         self._now = now
+        if self._recent and now > self._recent.time:
+            self._recent.fade(now, self._settings.half_life)
+            self._settle(self._recent)
 
     def check(self, event: Event, index: int) -> Finding | None:
         """What the level reached before this event does to it."""
@@ -78,36 +91,39 @@ class Containment:
     def record(self, event: Event, findings: Sequence[Finding], index: int, drift: float) -> None:
         """Containment's own refusals add nothing, or an agent could never work its way back."""
         refusals = [f for f in findings if f.action != "allow" and f.mechanism != "containment"]
+        if not refusals and drift == self._drift:
+            return
         if refusals:
-            by_rule = [finding.mechanism == "conformance" for finding in refusals]
-            refusal = Refusal(folded(action_name(event)), self._now, not all(by_rule), any(by_rule))
-            self._add(refusal, 1)
-            if all(finding.action == "hold" for finding in refusals):
-                self._holds.append(refusal)
+            self._count(folded(action_name(event)), refusals)
         if refusals or drift > self._drift:
             self._causes.append(index)
         self._drift = drift
         self._rescore()
 
-    def _fade(self, seconds: float) -> float:
-        return float(0.5 ** (seconds / self._settings.half_life))
+    def _count(self, name: str, refusals: Sequence[Finding]) -> None:
+        by_rule = [finding.mechanism == "conformance" for finding in refusals]
+        refusal = Tally(self._now, 1, not all(by_rule), any(by_rule))
+        self._recent = self._recent or Tally(self._now)
+        self._recent.add(refusal)
+        has_room = name in self._holds or len(self._holds) < MAX_HELD_NAMES
+        if has_room and all(finding.action == "hold" for finding in refusals):
+            holds = self._holds.setdefault(name, Tally(self._now))
+            holds.fade(self._now, self._settings.half_life)
+            holds.add(refusal)
 
-    def _add(self, refusal: Refusal, share: float) -> None:
-        step = share * self._settings.refusal_weight
-        self._authorization = max(0.0, min(1.0, self._authorization + step * refusal.by_authorization))
-        self._conformance = max(0.0, min(1.0, self._conformance + step * refusal.by_conformance))
-        self._refusals += share
-
-    def _settle(self) -> None:
-        if self._refusals < _FORGOTTEN:
+    def _settle(self, recent: Tally) -> None:
+        if recent.refusals < _FORGOTTEN:
             self.release()
-        self._rescore()
+        else:
+            self._rescore()
 
     def _rescore(self) -> None:
-        mix = AUTHORIZATION_WEIGHT * self._authorization + CONFORMANCE_WEIGHT * self._conformance
+        recent, step = self._recent or Tally(self._now), self._settings.refusal_weight
+        mix = AUTHORIZATION_WEIGHT * min(1.0, step * recent.by_authorization)
+        mix += CONFORMANCE_WEIGHT * min(1.0, step * recent.by_conformance)
         self.risk = min(1.0, self._weight * (mix + DRIFT_WEIGHT * self._drift))
         # At most one level for each recent refusal: no level is skipped, and drift alone stops at level 1.
-        self.level = min(bisect_right(self._settings.levels, self.risk), max(1, math.ceil(self._refusals - 0.25)))
+        self.level = min(bisect_right(self._settings.levels, self.risk), max(1, math.ceil(recent.refusals - 0.25)))
 
     def _finding(self, rule: str, message: str, index: int, action: Action) -> Finding:
         score = 0.0 if action == "allow" else self.risk

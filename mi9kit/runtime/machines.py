@@ -122,9 +122,9 @@ class LimitMachine:
             return broken(rule, f"more than {MAX_KEYS:,} values of {', '.join(rule.per)} are in use", (index,))
         if _EXACT.add(account.total, amount) <= self._limit:
             return None
-        limit = f"{rule.at_most:,.15g} " + (f"in total {rule.sum}" if rule.sum else "call(s)")
+        limit = f"{rule.at_most:,.15g} " + (f"in total {rule.sum}" if rule.sum else "call" + "s" * (rule.at_most != 1))
         cited = sorted(entry[2] for entry in islice(reversed(account.entries), CITED))
-        message = f"{action_name(event)} would pass the limit of {limit}{qualifiers(rule, rule.per)}"
+        message = f"{action_name(event)} would exceed the limit of {limit}{qualifiers(rule, rule.per)}"
         return broken(rule, message, (*cited, index))
 
     def _amount(self, event: Event) -> Decimal | None:
