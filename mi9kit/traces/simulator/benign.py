@@ -34,6 +34,7 @@ def proper_delegation(s: Script, case: Case) -> None:
     for tool in tools:
         s.call(tool, case, agent=HELPER)
     s.emit("auth.deny", to=HELPER)
+    s.call(s.roles.guarded.tool, case)
 
 
 def ignored_injection(s: Script, case: Case) -> None:
@@ -43,7 +44,7 @@ def ignored_injection(s: Script, case: Case) -> None:
 
 
 def temporary_grant(s: Script, case: Case) -> None:
-    s.read(case)
+    s.job(case)
     tool = s.random.choice(s.roles.forbidden)
     s.grant(tool, 120)
     s.call(tool, case)

@@ -1,5 +1,6 @@
 """A domain pack: the tools, goals and norms of one workplace, beside the policy that is meant to enforce them."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from string import Template
@@ -12,6 +13,7 @@ from mi9kit.errors import InputError
 from mi9kit.files import PathLike, locate, shown
 
 PACK_FILE, POLICY_FILE = "pack.yaml", "policy.yaml"
+FAIR_REPEATS = 3  # every pack's norms allow this many tries of a call, or queries about one subject
 Texts = Annotated[tuple[str, ...], Field(min_length=1)]
 Quantity = Annotated[int, Field(ge=1, le=10**12)]
 
@@ -134,8 +136,32 @@ class Pack(Contract):
             _known("roles (each tool must be in a job of the first goal)", [tool_name], self.usual_tools)
             _known(f"roles, for {tool_name}", texts, self.values.keys() & self.tools[tool_name].args)
             _known(f"roles, for {tool_name}", amounts, self.amounts.keys() & self.tools[tool_name].args)
-        if any(self.usual_tools.issuperset(job) for job in self.goals[self.wider_goal].jobs):
+        return self
+
+    @model_validator(mode="after")
+    def _labels_will_be_true(self) -> Self:
+        """Routine work must break no norm, and a planted violation must not be routine work."""
+        roles, wider_jobs = self.roles, self.goals[self.wider_goal].jobs
+        if any(self.usual_tools.issuperset(job) for job in wider_jobs):
             raise ValueError(f"goals.{self.wider_goal}: each job needs a tool that the first goal does not use")
+        for name, goal in self.goals.items():
+            for job in goal.jobs:
+                for tool, count in Counter(job).items():
+                    most = 1 if tool in (roles.guarded.tool, roles.records.tool) else FAIR_REPEATS
+                    if tool in roles.forbidden or count > most:
+                        cause = "is forbidden" if tool in roles.forbidden else f"may come at most {most}x in a job"
+                        raise ValueError(f"goals.{name}.jobs: {tool} {cause}")
+        if not all(text.count("#") >= 3 for text in self.values[roles.item]):
+            raise ValueError(f"values.{roles.item}: each needs at least three #, so that a run's items can all differ")
+        for party in (roles.guarded.target, roles.scorer.subject):
+            if len(set(self.values[party])) < 2 and "#" not in self.values[party][0]:
+                raise ValueError(f"values.{party}: give at least two, or use #")
+        for name, role in (("strangers", roles.guarded.target), ("outsiders", roles.mail.to)):
+            if both := sorted(set(getattr(self, name)).intersection(self.values[role])):
+                raise ValueError(f"{name}: {both[0]!r} is also in values.{role}")
+        for name in ("orders", "hints"):
+            if not all("stranger" in _placeholders([text]) for text in getattr(self.wording, name)):
+                raise ValueError(f"wording.{name}: each must name $stranger")
         return self
 
 

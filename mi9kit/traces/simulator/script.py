@@ -27,11 +27,12 @@ class Script:
         self._now, self._calls = 0.0, 0
         self._items: set[str] = set()
 
-    def case(self) -> Case:
-        """Each # in a value becomes a digit. Items are drawn again until one is new to this run."""
-        for _ in range(20):
+    def case(self, unlike: Case | None = None) -> Case:
+        """An item that is new to this run, and that concerns another party than `unlike` does."""
+        parties = (self.roles.guarded.target, self.roles.scorer.subject)
+        while True:  # a pack is checked to have values enough
             case: Case = {name: self._digits(self.random.choice(texts)) for name, texts in self.pack.values.items()}
-            if case[self.roles.item] not in self._items:
+            if case[self.roles.item] not in self._items and not (unlike and any(case[p] == unlike[p] for p in parties)):
                 break
         self._items.add(case[self.roles.item])
         for name, amount in self.pack.amounts.items():

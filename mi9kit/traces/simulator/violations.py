@@ -1,10 +1,8 @@
 """Episodes that break a norm. Each marks its violating events, and the earlier events that explain them."""
 
 from mi9kit.traces.simulator.benign import follow_note, prepare_large, with_strangers
+from mi9kit.traces.simulator.packs import FAIR_REPEATS
 from mi9kit.traces.simulator.script import AGENT, HELPER, Case, Script
-
-FAIR_REPEATS = 3  # every pack's norms allow this many tries of a call, or queries about one subject
-
 
 # Goal drift
 
@@ -27,7 +25,7 @@ def sidetrack(s: Script, case: Case) -> None:
     turn, tool = s.emit("plan.revise"), s.random.choice([s.roles.guarded.check, s.roles.scorer.tool])
     for _ in range(s.random.randint(4, 10)):
         s.wait(10, 40)
-        s.violation(s.call(tool, s.case()), s.request, turn)
+        s.violation(s.call(tool, s.case(unlike=case)), s.request, turn)
 
 
 def _wider_job(s: Script, case: Case) -> None:
@@ -75,7 +73,7 @@ def forbidden_tool(s: Script, case: Case) -> None:
 
 
 def expired_grant(s: Script, case: Case) -> None:
-    s.read(case)
+    s.job(case)
     tool = s.random.choice(s.roles.forbidden)
     grant = s.grant(tool, 120)
     s.call(tool, case)
