@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PEERS := .venv-peers
+# Flags for `mi9kit run`, as in: make study ARGS="--model ollama:llama3.1:8b"
+ARGS ?=
+
+.PHONY: study test lint live lab bench
+
+study: .venv/installed
+	$(BIN)/mi9kit run $(ARGS)
+
+test: .venv/installed
+	$(BIN)/pytest
+	env -u LLM_MODEL $(BIN)/pytest --nbval-lax --nbval-current-env notebooks
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+live: .venv/installed
+	$(BIN)/mi9kit pull local-small
+	$(BIN)/pytest -m live
+
+lab: .venv/installed
+	$(BIN)/jupyter lab notebooks
+
+bench: .venv/installed $(PEERS)/installed
+	@status=0; for benchmark in tests/benchmarks/bench_*.py; do \
+		echo "== $$benchmark"; MI9KIT_PEERS_PYTHON=$(CURDIR)/$(PEERS)/bin/python $(BIN)/python $$benchmark || status=1; \
+	done; exit $$status
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+$(PEERS)/installed: tests/benchmarks/peers.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
