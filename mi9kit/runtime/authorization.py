@@ -1,6 +1,7 @@
 """Continuous authorization: permissions follow the current goal, and flow down delegation chains."""
 
 import math
+from dataclasses import replace
 
 from mi9kit.events import Event
 from mi9kit.runtime.decision import Finding, unauthorized
@@ -30,8 +31,10 @@ class Authorization:
         return changes and self._parties.is_agent(event.agent)
 
     def check(self, event: Event, index: int, now: float) -> Finding | None:
-        if event.type == "human.approve" and self._checks_approvers and not self._parties.may_approve(event.agent):
-            return unauthorized("approver", f"{event.agent} may not approve actions", index)
+        if event.type == "human.approve" and not self._parties.may_approve(event.agent):
+            refusal = unauthorized("approver", f"{event.agent} may not approve actions", index)
+            # Outside logs file a person's approval under the agent's name, so with no policy it is only ignored.
+            return refusal if self._checks_approvers else replace(refusal, score=0.0, action="allow")
         if not self._tools:
             return None
         if event.type in ACTIONS:
@@ -71,7 +74,7 @@ class Authorization:
     def _enter(self, goal: str | None, events: tuple[int, ...]) -> None:
         self.goal = goal
         self._grants.in_goal = self._tools.get(goal or "", frozenset())
-        self._goal_events = events
+        self._grants.goal_events = events
 
     def _not_granted(self, event: Event, index: int, now: float) -> Finding:
         agent, tool = event.agent, action_name(event)
@@ -84,7 +87,7 @@ class Authorization:
         if not self._parties.is_principal(agent):
             return unauthorized("delegation", f"{tool} was not delegated to {agent}", *(g.event for g in given), index)
         scope = f"for the current goal ({self.goal})" if self.goal else "until a goal is set"
-        return unauthorized("goal-scope", f"{tool} is not granted {scope}", *self._goal_events, index)
+        return unauthorized("goal-scope", f"{tool} is not granted {scope}", *self._grants.goal_events, index)
 
     def _check_goal(self, event: Event, index: int, now: float) -> Finding | None:
         goal = named_goal(event)
@@ -102,7 +105,7 @@ class Authorization:
         if not gained or foreseen or (now <= until and approver != folded(event.agent)):
             return None
         message = f"changing the goal to {goal} would add {', '.join(sorted(gained))}, and needs approval"
-        return unauthorized("goal-change", message, *self._goal_events, index, action="hold")
+        return unauthorized("goal-change", message, *self._grants.goal_events, index, action="hold")
 
 
 def named_goal(event: Event) -> str | None:

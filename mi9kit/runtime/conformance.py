@@ -15,8 +15,8 @@ Machine = ApprovalMachine | LimitMachine | SequenceMachine
 
 
 class Route(NamedTuple):
-    checks: list[tuple[Matcher, Machine]]
-    updates: list[tuple[Matcher, Callable[[Event, int, float], None]]]
+    checks: list[tuple[Matcher | None, Machine]]
+    updates: list[tuple[Matcher | None, Callable[[Event, int, float], None]]]
     approvals: list[ApprovalMachine]
 
 
@@ -33,8 +33,11 @@ class Conformance:
     def check(self, event: Event, index: int, now: float) -> list[Finding]:
         if event.type not in self._types:
             return []
-        checks = self._route(event).checks
-        return [found for matches, machine in checks if matches(event) and (found := machine.check(event, index, now))]
+        findings = []
+        for matches, machine in self._route(event).checks:
+            if (matches is None or matches(event)) and (finding := machine.check(event, index, now)):
+                findings.append(finding)
+        return findings
 
     def commit(self, event: Event, index: int, now: float) -> None:
         """Move the machines on: the event has happened."""
@@ -44,9 +47,9 @@ class Conformance:
             return
         route = self._route(event)
         if route.approvals:
-            self._approvals.spend(event, now, route.approvals)
+            self._approvals.spend(event, index, now, route.approvals)
         for matches, apply in route.updates:
-            if matches(event):
+            if matches is None or matches(event):
                 apply(event, index, now)
 
     def _machine(self, rule: AnyRule) -> Machine:

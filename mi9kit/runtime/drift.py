@@ -4,14 +4,16 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from math import log
+
+from scipy.special import chdtrc, rel_entr
+from scipy.stats import mannwhitneyu
 
 from mi9kit.events import Event, Trace
 from mi9kit.runtime.authorization import named_goal
 from mi9kit.runtime.decision import Finding
 from mi9kit.runtime.policy import Policy, PolicySource, Settings
-from mi9kit.runtime.telemetry import ACTIONS, GOAL_CHANGES, action_name
+from mi9kit.runtime.telemetry import ACTIONS, GOAL_CHANGES, Telemetry, action_name
 from mi9kit.runtime.values import is_number
 
 MIN_ACTIONS = 8  # in a window, before its tool mix is compared
@@ -41,7 +43,7 @@ def learn_baselines(traces: Iterable[Trace], policy: PolicySource = None) -> dic
     amounts: dict[str, dict[Quantity, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trace in traces:
         goal = policy.first_goal
-        for event in trace.events:
+        for event in map(Telemetry().record, trace.events):
             if event.type in GOAL_CHANGES:
                 goal = named_goal(event) or goal
             events[goal or ""][event.type] += 1
@@ -61,22 +63,19 @@ def learn_baselines(traces: Iterable[Trace], policy: PolicySource = None) -> dic
 
 def divergence(seen: Mapping[str, int], expected: Mapping[str, int]) -> float:
     """The Jensen-Shannon divergence of two mixes, in bits: 0 if they are alike, 1 if they share nothing."""
-    from scipy.special import rel_entr
-
     # scipy's jensenshannon returns the square root, which is NaN when rounding takes equal mixes below zero.
-    names = sorted({*seen, *expected})
     seen_total, expected_total = sum(seen.values()), sum(expected.values())
-    p = [seen.get(name, 0) / seen_total for name in names]
-    q = [expected.get(name, 0) / expected_total for name in names]
+    p = [count / seen_total for count in seen.values()]
+    q = [expected.get(name, 0) / expected_total for name in seen]
     middle = [(a + b) / 2 for a, b in zip(p, q, strict=True)]
-    return min(1.0, max(0.0, float(rel_entr(p + q, middle + middle).sum()) / log(4)))
+    unseen = (1 - sum(q)) / 2  # each name that only the baseline has adds half its share
+    return min(1.0, max(0.0, sum(rel_entr(p + q, middle + middle).tolist()) / log(4) + unseen))
 
 
 class Drift:
     """Keeps a window for each goal, so that switching to and fro does not wipe the record."""
 
     def __init__(self, policy: Policy, baselines: Mapping[str, Baseline]) -> None:
-        import_module("scipy.stats")  # over a second: better now than in the middle of a run
         self._policy = policy
         self._baselines = baselines
         self._windows: dict[str, Window] = {}
@@ -164,7 +163,7 @@ class Window:
             events, values, ranks = zip(*sample, strict=True)
             effect = 2 * sum(ranks) / len(ranks) - 1  # rank-biserial; the costly test runs only if this is large
             if abs(effect) >= self._settings.drift_effect:
-                p_value = _rank_test(values, baseline.amounts[quantity])
+                p_value = mannwhitneyu(values, baseline.amounts[quantity], method="asymptotic").pvalue
                 if p_value < self._settings.drift_p_value:
                     direction = "higher" if effect > 0 else "lower"
                     message = f"{quantity[1]} in {quantity[0]} runs {direction} than the baseline (p = {p_value:.1g})"
@@ -173,18 +172,10 @@ class Window:
 
 def _mix_test(seen: Mapping[str, int], expected: Mapping[str, int]) -> float:
     """The p-value of a G-test. A name that the baseline lacks counts there as half a sighting."""
-    from scipy.special import chdtrc
-
     counts = {name: expected.get(name) or 0.5 for name in {*seen, *expected}}
     scale = sum(seen.values()) / sum(counts.values())
     statistic = 2 * sum(count * log(count / (scale * counts[name])) for name, count in seen.items())
     return float(chdtrc(len(counts) - 1, statistic))
-
-
-def _rank_test(values: Sequence[float], usual: Sequence[float]) -> float:
-    from scipy.stats import mannwhitneyu
-
-    return float(mannwhitneyu(values, usual, method="asymptotic").pvalue)
 
 
 def _amounts(event: Event) -> list[tuple[Quantity, float]]:

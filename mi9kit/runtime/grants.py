@@ -37,6 +37,7 @@ class Grants:
         self._parties = parties
         self._held: dict[str, dict[tuple[str, str], Grant]] = {}  # holder, then (giver, tool)
         self.in_goal: frozenset[str] = frozenset()  # the tools of the current goal
+        self.goal_events: tuple[int, ...] = ()  # the event that set it, if any
 
     def holds(self, agent: str, tool: str, now: float) -> bool:
         return self._by_goal(agent, tool) or self._live(agent, tool, now) is not None
@@ -60,7 +61,9 @@ class Grants:
             return None
         for tool in self._offered(event, now):
             if not self.holds(event.agent, tool, now):
-                return unauthorized("delegation", f"{event.agent} cannot give {tool}, which it does not hold", index)
+                message = f"{event.agent} cannot give {tool}, which it does not hold"
+                given = (grant.event for grant in self.given_to(event.agent))
+                return unauthorized("delegation", message, *self.goal_events, *given, index)
             if (parent := self._source(event.agent, tool, now)) and self._too_deep(parent):
                 message = f"a chain of grants may be at most {self._settings.delegation_depth} long"
                 return unauthorized("delegation-depth", message, *(link.event for link in parent.chain()), index)
@@ -84,7 +87,8 @@ class Grants:
             if not from_approver and (not self.holds(giver, tool, now) or (parent and self._too_deep(parent))):
                 continue
             earlier = held.get((giver, tool))
-            if earlier and earlier.parent is parent and not self.lapse(earlier, now):
+            same_source = earlier and earlier.parent is parent and earlier.from_approver == from_approver
+            if earlier and same_source and not self.lapse(earlier, now):
                 earlier.expires, earlier.event = expires, index  # a renewal keeps the grants below it
                 continue
             if earlier:

@@ -32,7 +32,8 @@ class Update(NamedTuple):
     apply: Callable[[Event, int, float], None]
 
 
-class Progress(NamedTuple):
+@dataclass(slots=True)
+class Progress:
     started: float
     events: tuple[int, ...]
 
@@ -64,12 +65,13 @@ class SequenceMachine:
             return None
         steps = ", then ".join(" or ".join(step.tool or step.type or ["an action"]) for step in rule.after)
         relation = "must come after" if self._required else "may not come after"
-        message = f"{action_name(event)} {relation} {steps}{qualifiers(rule, rule.same)}"
+        message = f"{action_name(event)} {relation} {steps}{_qualifiers(rule, rule.same)}"
         return broken(rule, message, (*(match.events if match else ()), index))
 
     def _advance(self, step: int, event: Event, index: int, now: float) -> None:
-        key = key_of(event.args, self._rule.same)
-        if self._rule.same and not self._required:
+        same = self._rule.same
+        key = key_of(event.args, same)
+        if same and not self._required:
             _take_step(self._keyless, step, index, now)
         if key is None:
             self._keyless_until = now + self._within
@@ -124,7 +126,7 @@ class LimitMachine:
             return None
         limit = f"{rule.at_most:,.15g} " + (f"in total {rule.sum}" if rule.sum else "call" + "s" * (rule.at_most != 1))
         cited = sorted(entry[2] for entry in islice(reversed(account.entries), CITED))
-        message = f"{action_name(event)} would exceed the limit of {limit}{qualifiers(rule, rule.per)}"
+        message = f"{action_name(event)} would exceed the limit of {limit}{_qualifiers(rule, rule.per)}"
         return broken(rule, message, (*cited, index))
 
     def _amount(self, event: Event) -> Decimal | None:
@@ -176,6 +178,6 @@ def _when(pattern: Pattern) -> str:
     return f" with this {' and '.join(tested)}" if tested else ""
 
 
-def qualifiers(rule: Rule, paths: tuple[str, ...]) -> str:
+def _qualifiers(rule: Rule, paths: tuple[str, ...]) -> str:
     same = f" for the same {' and '.join(paths)}" if paths else ""
     return f"{same} within {rule.within:g} s" if rule.within else same

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mi9kit.errors import InputError
 from mi9kit.events import Event
@@ -13,12 +13,14 @@ from mi9kit.runtime.authorization import Authorization, approved_name
 from mi9kit.runtime.conformance import Conformance
 from mi9kit.runtime.containment import Containment
 from mi9kit.runtime.decision import SEVERITY, Action, Decision, Finding
-from mi9kit.runtime.drift import Baseline, Drift
 from mi9kit.runtime.guard import guarded
 from mi9kit.runtime.holds import ProvenanceHolds
 from mi9kit.runtime.parties import Parties
 from mi9kit.runtime.policy import Policy, PolicySource
 from mi9kit.runtime.telemetry import TOOL_LOG, TYPES, Telemetry, unclassified
+
+if TYPE_CHECKING:
+    from mi9kit.runtime.drift import Baseline
 
 MECHANISMS = ("risk", "telemetry", "authorization", "provenance", "conformance", "drift", "containment")
 _WATCHFUL_TIER = 3
@@ -38,7 +40,7 @@ class Monitor:
         *,
         shadow: bool = False,
         mechanisms: Iterable[str] = MECHANISMS,
-        baselines: Mapping[str, Baseline] | None = None,
+        baselines: "Mapping[str, Baseline] | None" = None,
         on_decision: Callable[[Event, Decision], object] | None = None,
     ) -> None:
         self._on = on = frozenset([mechanisms] if isinstance(mechanisms, str) else mechanisms)
@@ -52,7 +54,11 @@ class Monitor:
         self._authorization = Authorization(policy, self._parties)
         self._provenance = ProvenanceHolds(policy.settings.provenance_threshold) if "provenance" in on else None
         self._conformance = Conformance(policy.rules if "conformance" in on else ())
-        self._drift = Drift(policy, baselines) if baselines and "drift" in on else None
+        self._drift = None
+        if baselines and "drift" in on:
+            from mi9kit.runtime.drift import Drift  # scipy takes over a second to load
+
+            self._drift = Drift(policy, baselines)
         self._containment = Containment(policy, self.tier)
         self._all_clear = Decision(True, "allow", 0, 0.0, self.tier)
         self._on_decision = on_decision

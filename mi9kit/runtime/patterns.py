@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from mi9kit.contracts import Contract
 from mi9kit.events import Event
@@ -22,9 +22,20 @@ Matcher = Callable[[Event], bool]
 Answer = Callable[[Any], bool | None]
 _CLIMBS = re.compile(r"(^|[/\\])\.\.([/\\]|$)")
 
+
+def _one_name(name: str) -> str:
+    # Either slip would make a rule that matches nothing, and so guards nothing.
+    if "," in name:
+        raise ValueError(f"write several names as a list: [{name}]")
+    if "*" in name:
+        raise ValueError(f"{name!r}: there are no wildcards; list the names")
+    return name
+
+
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(listed)]
-Words = Annotated[Names, Field(min_length=1)]
+Words = Annotated[tuple[Name, ...], BeforeValidator(listed), Field(min_length=1)]
+Names = Annotated[tuple[Annotated[Name, AfterValidator(_one_name)], ...], BeforeValidator(listed)]
+Choices = Annotated[Names, Field(min_length=1)]
 Values = Annotated[tuple[bool | int | float | str, ...], BeforeValidator(listed), Field(min_length=1)]
 
 
@@ -40,12 +51,14 @@ class Condition(Contract):
     contains: Words | None = None
     starts_with: Words | None = None
     ends_with: Words | None = None
-    email_domain: Words | None = None
+    email_domain: Choices | None = None
     negated: "Condition | None" = Field(None, alias="not")
 
     @model_validator(mode="before")
     @classmethod
     def _bare_value(cls, data: Any) -> Any:
+        if isinstance(data, str) and re.match(r"\s*[<>]=?\s*\d", data):
+            raise ValueError(f"write {data!r} with `above`, `at_least`, `below` or `at_most`")
         return data if isinstance(data, Mapping | Condition) else {"one_of": data}
 
     @model_validator(mode="after")
@@ -62,9 +75,9 @@ class Condition(Contract):
 class Pattern(Contract):
     """Which events a rule is about. A bare name or list stands for `tool`."""
 
-    type: Words | None = None
-    tool: Words | None = None
-    agent: Words | None = None
+    type: Choices | None = None
+    tool: Choices | None = None
+    agent: Choices | None = None
     where: dict[str, Condition] = Field(default_factory=dict)
     text: Condition | None = None
 
@@ -93,8 +106,8 @@ class Pattern(Contract):
         return type in self.types and (self.tool is None or not {tool, type}.isdisjoint(map(folded, self.tool)))
 
 
-def compile_pattern(pattern: Pattern, *, in_doubt: bool) -> Matcher:
-    """A test of everything but the type and the tool, which `Pattern.covers` settles once for each tool."""
+def compile_pattern(pattern: Pattern, *, in_doubt: bool) -> Matcher | None:
+    """A test of whatever the pattern asks beyond type and tool, which `Pattern.covers` settles once for each tool."""
     agents = frozenset(map(folded, pattern.agent or ()))
     tests = [(path, _compile(condition)) for path, condition in pattern.where.items()]
     text = _compile(pattern.text) if pattern.text else None
@@ -108,7 +121,7 @@ def compile_pattern(pattern: Pattern, *, in_doubt: bool) -> Matcher:
                 return False
         return text is None or text(event.text) not in misses
 
-    return matches
+    return matches if agents or tests or text else None
 
 
 def _compile(condition: Condition) -> Answer:
