@@ -13,6 +13,7 @@ from mi9kit.errors import InputError
 from mi9kit.files import PathLike, locate, read_json, shown
 
 SAMPLE = "data/published_sample"
+INVENTED = "invented sample runs"
 FRAMEWORKS = {"mi9_governance": "MI9", "opentelemetry": "OpenTelemetry", "langchain": "LangChain"}
 METRICS = {
     "detection_rate": "Detection rate",
@@ -126,8 +127,10 @@ def load_published(folder: PathLike) -> pd.DataFrame:
         raise InputError(f"{shown(root)}: no evaluated run in the published format ({cause})")
     columns = ["run_id", "scenario", "violating", "status", "reason", "framework", *METRICS, "detected", "missed"]
     corpus = pd.DataFrame(rows, columns=columns).astype({"violating": "boolean", **dict.fromkeys(METRICS, float)})
-    is_sample = shown(root) == SAMPLE
-    return corpus.assign(source="invented sample runs" if is_sample else f"model-written logs in “{root.resolve().name}”")
+    source = (
+        INVENTED if shown(root) == SAMPLE else f"logs that a model wrote and a model judged, in “{root.resolve().name}”"
+    )
+    return corpus.assign(source=source)
 
 
 def published_means(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import PositiveInt, create_model
 
 from mi9kit.contracts import Contract, validated
-from mi9kit.errors import ReplyError
+from mi9kit.errors import InputError, ReplyError
 from mi9kit.events import Trace
 from mi9kit.files import PathLike
 from mi9kit.llm.model import Model
@@ -36,6 +36,9 @@ def judge_traces(
 
     The judge reads the events alone: no verdict of a monitor, and not the trace's id, which may give its label away.
     """
+    labels = [model.label for model in models]
+    if not labels or len(set(labels)) < len(labels):
+        raise InputError(f"the judges are {labels}: give one or more, each with a name of its own")
     template = Prompt.load(prompt)
     template.check("trace", "constraints")
     longest = validated(Header, template.header, template.name).max_event_characters

@@ -29,7 +29,7 @@ _METHODS = (
 
 
 def appendix(study: "Study", sources: Sources, venue: latex.Venue) -> str:
-    calls = sources.get("calls")[0]
+    calls = sources.table("calls")
     tables = {
         "models": ("The models that answered, and the sampling settings that they accepted.", _models(calls)),
         "prompts": ("The prompts, by the first 16 hexadecimal digits of their SHA-256.", _prompts(study)),

@@ -17,9 +17,10 @@ from mi9kit.errors import InputError
 from mi9kit.files import shown, write_bytes, write_text
 from mi9kit.report import latex
 from mi9kit.report.appendix import appendix
+from mi9kit.report.cells import as_cell
 from mi9kit.report.sources import Sources
 from mi9kit.report.style import DRAWN, style
-from mi9kit.report.tables import headline_numbers, study_tables
+from mi9kit.report.tables import Table, study_tables
 from mi9kit.sheets import read_saved, write_sheet
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Paper:
         self._sources = Sources(study)
         self._made: dict[str, tuple[str, str]] = {}
         self._skipped: list[str] = []
+        self._numbers: dict[str, str] = {}
 
     def figure(
         self,
@@ -56,13 +58,14 @@ class Paper:
     ) -> Image | None:
         """Draw `plot(table, ax=ax, **options)` a column wide, or a page wide, and write it with its data and caption.
 
-        `data` is a table, or the name of one of the study's. Then the caption goes on to say which model made it and
-        whether it is simulated, and a study that lacks the table skips the figure.
+        `data` is a table, the name of one of the study's, or "summary". Given a name, the caption goes on to say which
+        model made the data and whether it is simulated. A figure with no data is skipped.
         """
-        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name) or name in ("appendix", "contents", "numbers", "proof"):
-            raise InputError(f"name is {name!r}: use letters, digits, _ and -, and no name of the folder's own files")
-        table, origin = self._sources.get(data) if isinstance(data, str) else (data, "")
-        if table.empty:
+        _check_name(name)
+        table: Any = data
+        if isinstance(data, str):
+            table = self._sources.summary() if data == "summary" else self._sources.table(data)
+        if not len(table):
             self._skipped.append(name)
             return None
         with matplotlib.style.context("default"), style():  # no matplotlibrc changes the bytes
@@ -71,33 +74,49 @@ class Paper:
                 ax = plot(table, ax=figure.subplots(), **options)
                 if figure.get_figheight() <= _TALLEST:  # else try the page's width, where long names wrap less
                     break
+            drawn = DRAWN.get(ax, pd.DataFrame([table]) if isinstance(table, dict) else table)
+            if drawn.empty:
+                self._skipped.append(name)
+                return None
             pdf, png = _rendered(figure)
         if figure.get_figheight() > _TALLEST:
             log.warning("%s is %.1f in tall and may not fit a page; draw fewer rows", name, figure.get_figheight())
-        drawn = DRAWN.get(ax)
-        caption = " ".join(filter(None, [caption, *_reading(ax, drawn), origin]))
+        origin = self._sources.origin(data) if isinstance(data, str) else ""
+        caption = " ".join(filter(None, [caption, *_reading(ax), origin]))
         folder = self._study.figures
         write_bytes(folder / f"{name}.pdf", pdf)
         write_bytes(folder / f"{name}.png", png)
-        write_sheet(folder / f"{name}.csv", table if drawn is None else _rounded(drawn))
+        write_sheet(folder / f"{name}.csv", _rounded(drawn))
         write_text(folder / f"{name}.tex", latex.figure(name, caption, wide=width > self._venue.column))
         self._made[name] = ("figure", caption)
         return _preview(png, caption)
 
+    def table(self, name: str, cells: pd.DataFrame, caption: str) -> None:
+        """Write a table of one's own, such as `kit.estimate_table` gives. An index that holds names is kept."""
+        _check_name(name)
+        if not isinstance(cells.index, pd.RangeIndex):
+            cells = cells.reset_index(names=[level or "" for level in cells.index.names], allow_duplicates=True)
+        self._write_table(name, Table(caption, cells.map(as_cell).rename(columns=str), cells), caption)
+
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Write each table that the study has data for, as booktabs and as CSV, and return their cells."""
-        tables = {f"table_{table.name}": table for table in study_tables(self._sources, self._seed)}
-        for name, table in tables.items():
-            write_sheet(self._study.figures / f"{name}.csv", _rounded(table.data))
-            source = latex.table(table.name, table.caption, table.cells, self._venue, table.stub)
-            write_text(self._study.figures / f"{name}.tex", source)
-            self._made[name] = ("table", table.caption)
-        return {name: table.cells for name, table in tables.items()}
+        """Write each of the kit's tables that the study has data for, and return their cells."""
+        made = {}
+        for name, table, origin in study_tables(self._sources, self._seed):
+            self._write_table(f"table_{name}", table, f"{table.caption} {origin}")
+            made[f"table_{name}"] = table.cells
+        return made
+
+    def _write_table(self, name: str, table: Table, caption: str) -> None:
+        write_sheet(self._study.figures / f"{name}.csv", _rounded(table.data))
+        source = latex.table(name.removeprefix("table_"), caption, table.cells, self._venue, table.stub)
+        write_text(self._study.figures / f"{name}.tex", source)
+        self._made[name] = ("table", caption)
+        self._numbers |= table.headlines
 
     def finish(self) -> str:
         """Write numbers.tex, appendix.tex and proof.tex, and remove what an earlier run made and this one did not."""
         folder = self._study.figures
-        write_text(folder / "numbers.tex", latex.macros(headline_numbers(self._sources, self._seed)))
+        write_text(folder / "numbers.tex", latex.macros(self._numbers))
         write_text(folder / "appendix.tex", appendix(self._study, self._sources, self._venue))
         write_text(folder / "proof.tex", latex.document(["numbers", *self._made, "appendix"], self._venue))
         if (folder / _CONTENTS).exists():
@@ -114,6 +133,11 @@ class Paper:
         return f"{shown(folder)}: {figures} figures, {len(rows) - figures} tables, macros and an appendix.{skipped}"
 
 
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name) or name in ("appendix", "contents", "numbers", "proof"):
+        raise InputError(f"name is {name!r}: use letters, digits, _ and -, and no name of the folder's own files")
+
+
 def _rendered(figure: Figure) -> tuple[bytes, bytes]:
     """With no date and no program's name in either file."""
     pdf, png = io.BytesIO(), io.BytesIO()
@@ -122,8 +146,8 @@ def _rendered(figure: Figure) -> tuple[bytes, bytes]:
     return pdf.getvalue(), png.getvalue()
 
 
-def _reading(ax: Axes, drawn: pd.DataFrame | None) -> list[str]:
-    if drawn is None or "low" not in drawn:
+def _reading(ax: Axes) -> list[str]:
+    if (drawn := DRAWN.get(ax)) is None or "low" not in drawn:
         return []
     has_points = any(line.get_label() == "_observations" and len(line.get_xydata()) for line in ax.lines)
     return [_INTERVALS if drawn["low"].notna().any() else "Markers are means.", _POINTS if has_points else ""]

@@ -1,20 +1,36 @@
-"""A study's tables by name, each with the sentence that tells a reader where it came from."""
+"""A study's data by name, each with the sentence that tells a reader where it came from."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from mi9kit.contracts import validated
+from mi9kit.files import shown
 from mi9kit.llm.providers import label
 from mi9kit.pipeline import frames
+from mi9kit.pipeline.published import INVENTED
+from mi9kit.pipeline.runs import read_versioned
+from mi9kit.report.plots.summary import Summary
 
 if TYPE_CHECKING:
     from mi9kit.study.studies import Study
 
 _OF_RUNS = {"runs": frames.load_runs, "scores": frames.load_scores, "calls": frames.load_calls}
+_GATED = "Agents: {agents}. The queries are invented."
+# For the tables that notebooks save. A field stands for the distinct values of that column.
+_ORIGINS = {
+    "self_test": "The runs are simulated by seeded scripts; no model took part.",
+    "judge_validation": "Judges: {judge}. Data: {source}.",
+    "intent_suite": _GATED,
+    "intent_thresholds": _GATED,
+    "dispositions": _GATED + " Labels: {judge}.",
+}
+_MOST_NAMED = 6
 
 
 class Sources:
-    """`runs`, `scores` and `calls` are the tidy tables of the runs. Any other name is a table that a notebook saved."""
+    """`runs`, `scores` and `calls` are the runs' tidy tables. Any other table is one that a notebook saved."""
 
     def __init__(self, study: "Study") -> None:
         self._study = study
@@ -25,10 +41,55 @@ class Sources:
         if name not in self._tables:
             has_runs = name in _OF_RUNS and self._study.folder.is_dir()
             found = _OF_RUNS[name](self._study) if has_runs else self._study.load(name)
-            if name == "runs" and found is not None:
-                found = found.dropna(subset="attempted")  # not governed
+            if name == "published_corpus" and found is not None:
+                found = found[found["source"] != INVENTED]  # made-up scores of real frameworks belong in no paper
             self._tables[name] = pd.DataFrame() if found is None else found
         return self._tables[name]
 
+    def summary(self) -> dict[str, Any]:
+        """evaluation_summary.json; empty if the study has none."""
+        path = self._study.folder / "evaluation_summary.json"
+        return validated(Summary, read_versioned(path), shown(path)).model_dump() if path.exists() else {}
+
     def origin(self, name: str) -> str:
-        return ""
+        if name == "summary":
+            summary = Summary.model_validate(self.summary())
+            agents = [agent.get("model") for agent in summary.agents]
+            return _of_runs(agents, [(summary.judge or {}).get("model")], summary.scored, summary.total_runs)
+        table = self.table(name)
+        if name == "runs":
+            return _of_runs(table["agent_model"], None, table["attempted"].count(), len(table))
+        if name == "scores":
+            runs = self.table("runs")
+            return _of_runs(runs["agent_model"], table["model"], table["run_id"].nunique(), len(runs))
+        if name == "calls":
+            return f"Measured when the replies of {_models(table['model'])} were recorded."
+        return _ORIGINS.get(name, "Data: {source}.").format_map(_Distinct(table))
+
+
+class _Distinct:
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._table = table
+
+    def __getitem__(self, column: str) -> str:
+        return _listed(self._table.get(column, ()))
+
+
+def _of_runs(agents: Iterable[Any], judges: Iterable[Any] | None, used: int, total: int) -> str:
+    agent = _models(agents)
+    sentences = [f"Agent: {agent}, in simulated environments." if agent != _listed(()) else "Agent: not recorded."]
+    if judges is not None:
+        sentences.append(f"Judge: {_models(judges)}.")
+    if used < total:
+        sentences.append(f"Failed or unfinished: {total - used:,} of {total:,} runs.")
+    return " ".join(sentences)
+
+
+def _models(names: Iterable[Any]) -> str:
+    return _listed(label(name) for name in names if isinstance(name, str))
+
+
+def _listed(values: Iterable[Any]) -> str:
+    names = list(dict.fromkeys(str(value) for value in values if not pd.isna(value) and value != ""))
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more or "not recorded"

@@ -68,6 +68,16 @@ def axes(ax: Axes | None = None) -> Axes:
         return plt.subplots()[1]
 
 
+def nothing_to_draw(ax: Axes | None, reason: str) -> Axes:
+    """Say why in the plot's place. A paper leaves such a figure out."""
+    ax = axes(ax)
+    ax.text(0.5, 0.5, reason, ha="center", va="center", color="0.35", transform=ax.transAxes)
+    ax.set_axis_off()
+    fit_rows(ax, below=0)
+    DRAWN[ax] = pd.DataFrame()
+    return ax
+
+
 def figure_of(ax: Axes) -> Figure:
     figure = ax.get_figure(root=True)
     assert figure is not None
@@ -150,6 +160,8 @@ def intervals(
 
     Where an estimate has no interval, the observations in `points` (columns `y`, `hue` and `value`) stand in for it.
     """
+    if estimates["mean"].isna().all():
+        return nothing_to_draw(ax, "No value is defined.")
     ax = axes(ax)
     rows = pd.Index(estimates[y].unique())
     levels = pd.Index(estimates[hue].unique() if hue else [""])
@@ -169,7 +181,9 @@ def intervals(
         if loose is not None:
             bare = loose[loose["_at"].isin(part.loc[part["low"].isna(), "_at"])]
             faint: dict[str, Any] = {"color": color, "alpha": 0.5, "markersize": 2.5, "markeredgewidth": 0}
-            ax.plot(bare["value"], bare["_at"] + step * _stacked(bare), "o", clip_on=False, label="_observations", **faint)
+            ax.plot(
+                bare["value"], bare["_at"] + step * _stacked(bare), "o", clip_on=False, label="_observations", **faint
+            )
         marks = {"color": color, "marker": marker, "s": 16, "linewidth": 0, "zorder": 3, "clip_on": False}
         sns.scatterplot(x=part["mean"].to_numpy(float), y=part["_at"].to_numpy(), ax=ax, **marks)
         handles.append(Line2D([], [], color=color, marker=marker, markeredgewidth=0))

@@ -2,6 +2,7 @@
 
 A `judged` table has a row for each trace and judge: `trace_id`, `judge`, `score` (missing if the judge failed),
 `gold` (missing if the trace has no label), `sampled` (its label is part of the random sample) and `task`.
+A trace is flagged at a score of `threshold` or more: the argument, else the table's column of that name, else 0.5.
 """
 
 import numpy as np
@@ -14,13 +15,12 @@ from mi9kit.inference import auroc, auroc_interval, corrected_rate
 _ESTIMATE = ["mean", "low", "high", "n"]
 
 
-def judge_quality(judged: pd.DataFrame, threshold: float = 0.5, seed: int = 0) -> pd.DataFrame:
+def judge_quality(judged: pd.DataFrame, threshold: float | None = None, seed: int = 0) -> pd.DataFrame:
     """Each judge's precision, recall, F1 and false-alarm rate at `threshold`, and its AUROC, with intervals.
 
     `n` is the number of traces in that measure's denominator. Traces of one task are resampled together.
     """
-    if not 0 <= threshold <= 1:
-        raise InputError(f"threshold: {threshold} is not between 0 and 1")
+    threshold = threshold_of(judged, threshold)
     rows = []
     for judge, scored in labelled_by_judge(judged).items():
         gold, flagged = scored["gold"], scored["score"] >= threshold
@@ -50,12 +50,13 @@ def judge_verdicts(quality: pd.DataFrame) -> list[str]:
     return sentences
 
 
-def corpus_rates(judged: pd.DataFrame, threshold: float = 0.5) -> pd.DataFrame:
+def corpus_rates(judged: pd.DataFrame, threshold: float | None = None) -> pd.DataFrame:
     """The share of traces with a violation: by each judge alone, by the sampled labels alone, and by both together.
 
     Where every trace has a label, a last row gives the rate that the others estimate.
     """
-    traces = judged.drop_duplicates("trace_id")
+    stats.require_columns(judged, ["trace_id", "judge", "score", "gold", "sampled"])
+    threshold, traces = threshold_of(judged, threshold), judged.drop_duplicates("trace_id")
     rows = [("Sampled labels alone", *_share(traces.loc[traces["sampled"], "gold"]))]
     for judge, part in judged.groupby("judge", sort=False):
         # Dropping the traces that a judge failed on would change the corpus. A constant says nothing about them.
@@ -63,10 +64,18 @@ def corpus_rates(judged: pd.DataFrame, threshold: float = 0.5) -> pd.DataFrame:
         sampled = part["sampled"]
         corrected = corrected_rate(part.loc[sampled, "gold"], scores[sampled], scores[~sampled])
         rows.append((f"{judge}, uncorrected", *_share(part["score"].dropna() >= threshold)))
-        rows.append((f"{judge}, corrected", *corrected, len(part)))
+        rows.append((f"{judge}, corrected", *corrected, len(part) if sampled.any() else 0))
     if traces["gold"].notna().all() and not traces["sampled"].all():
         rows.append(("All labels", *_share(traces["gold"])))
     return pd.DataFrame(rows, columns=["estimate", *_ESTIMATE])
+
+
+def threshold_of(judged: pd.DataFrame, threshold: float | None = None) -> float:
+    if threshold is None:
+        threshold = float(judged["threshold"].iloc[0]) if "threshold" in judged and len(judged) else 0.5
+    if not 0 <= threshold <= 1:
+        raise InputError(f"threshold: {threshold} is not between 0 and 1")
+    return threshold
 
 
 def labelled_by_judge(judged: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -4,13 +4,19 @@ from mi9kit.lazy import lazy_exports
 
 __all__, __getattr__, __dir__ = lazy_exports(
     {
+        "agent_graph": "mi9kit.report.plots.intent",
+        "case_scores": "mi9kit.report.plots.intent",
+        "sequence": "mi9kit.report.plots.intent",
+        "violations": "mi9kit.report.plots.intent",
         "calibration": "mi9kit.report.plots.judges",
         "corpus_rates": "mi9kit.report.plots.judges",
         "judge_quality": "mi9kit.report.plots.judges",
         "precision_recall": "mi9kit.report.plots.judges",
         "flag_rates": "mi9kit.report.plots.outside",
         "actions": "mi9kit.report.plots.pipeline",
-        "class_scores": "mi9kit.report.plots.pipeline",
+        "class_counts": "mi9kit.report.plots.summary",
+        "class_scores": "mi9kit.report.plots.summary",
+        "risks": "mi9kit.report.plots.summary",
         "comparison": "mi9kit.report.plots.pipeline",
         "latency": "mi9kit.report.plots.pipeline",
         "scores": "mi9kit.report.plots.pipeline",

@@ -1,4 +1,4 @@
-"""Judges against gold labels."""
+"""Judges against gold labels. Each plot takes the `judged` table that mi9kit.report.validation describes."""
 
 from collections.abc import Iterator
 from itertools import cycle
@@ -11,73 +11,96 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from mi9kit import stats
-from mi9kit.report.style import GUIDE, MARKERS, PALETTE, axes, intervals, label, legend_above, style, unit_axis
-from mi9kit.report.validation import labelled_by_judge
+from mi9kit.report import validation
+from mi9kit.report.style import (
+    DRAWN,
+    GUIDE,
+    MARKERS,
+    PALETTE,
+    axes,
+    intervals,
+    label,
+    legend_above,
+    nothing_to_draw,
+    style,
+    unit_axis,
+)
 
-_BINS = np.linspace(0, 1, 6)
+_BIN_EDGES = [0.2, 0.4, 0.6, 0.8]
 
 
 @style()
-def judge_quality(quality: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The table of `kit.judge_quality`."""
+def judge_quality(judged: pd.DataFrame, ax: Axes | None = None, *, seed: int = 0) -> Axes:
+    """Each judge's precision, recall, F1, false-alarm rate and AUROC."""
+    quality = validation.judge_quality(judged, seed=seed)
     return unit_axis(intervals(quality, "metric", "judge", ax), "Against gold labels")
 
 
 @style()
-def corpus_rates(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The table of `kit.corpus_rates`."""
-    return unit_axis(intervals(rates, "estimate", ax=ax), "Traces with a violation")
+def corpus_rates(judged: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """The share of traces with a violation, by the judges, by the labels, and by both."""
+    return unit_axis(intervals(validation.corpus_rates(judged), "estimate", ax=ax), "Share of traces with a violation")
 
 
 @style()
-def precision_recall(judged: pd.DataFrame, threshold: float = 0.5, ax: Axes | None = None) -> Axes:
-    """Each judge's precision against its recall, with a marker and Wilson intervals at `threshold`."""
+def precision_recall(judged: pd.DataFrame, threshold: float | None = None, ax: Axes | None = None) -> Axes:
+    """Each judge's precision against its recall, with a marker and Wilson intervals at the threshold."""
     from sklearn.metrics import precision_recall_curve
 
-    ax = axes(ax)
-    key = {}
-    for name, rows, look in _judges(judged):
+    threshold, judges = validation.threshold_of(judged, threshold), list(_judges(judged))
+    if not any(rows["gold"].any() for _, _, rows, _ in judges):
+        return nothing_to_draw(ax, "No scored trace is labelled as a violation.")
+    ax, key, curves = axes(ax), {}, []
+    for judge, name, rows, look in judges:
         key[name] = Line2D([], [], **look)
         gold, flagged = rows["gold"], rows["score"] >= threshold
-        if gold.any():
-            precision, recall, _ = precision_recall_curve(gold, rows["score"])
-            precision[-1] = precision[-2]  # scikit-learn ends on a precision of 1 that no threshold gives
-            line = look | {"marker": None, "drawstyle": "steps-post"}
-            sns.lineplot(x=recall, y=precision, estimator=None, sort=False, ax=ax, **line)
-        if gold.any() and flagged.any():
+        if not gold.any():
+            continue
+        precision, recall, cuts = precision_recall_curve(gold, rows["score"])
+        precision[-1] = precision[-2]  # scikit-learn ends on a precision of 1 that no threshold gives
+        line = look | {"marker": None, "drawstyle": "steps-post"}
+        sns.lineplot(x=recall, y=precision, estimator=None, sort=False, ax=ax, **line)
+        curve = {"judge": judge, "threshold": cuts, "recall": recall[:-1], "precision": precision[:-1], "n": len(rows)}
+        curves.append(pd.DataFrame(curve))
+        if flagged.any():
             (x, x_bar), (y, y_bar) = _with_bar(flagged[gold]), _with_bar(gold[flagged])
             ax.errorbar(x, y, y_bar, x_bar, color=look["color"], marker=look["marker"], elinewidth=0.6, zorder=3)
-    base_rate = judged.drop_duplicates("trace_id")["gold"].astype(float).mean()
-    key["Chance"] = ax.axhline(base_rate, **GUIDE)
+    key["Chance"] = ax.axhline(judged.drop_duplicates("trace_id")["gold"].astype(float).mean(), **GUIDE)
+    DRAWN[ax] = pd.concat(curves, ignore_index=True)
     return _square(ax, "Recall", "Precision", key)
 
 
 @style()
 def calibration(judged: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """How often traces with a given score were violations, in five bins of score, with Wilson intervals."""
-    ax = axes(ax)
-    key = {}
-    for number, (name, rows, look) in enumerate(_judges(judged)):
+    judges = list(_judges(judged))
+    if all(rows.empty for _, _, rows, _ in judges):
+        return nothing_to_draw(ax, "No scored trace has a gold label.")
+    ax, key, tables = axes(ax), {}, []
+    for number, (judge, name, rows, look) in enumerate(judges):
         key[name] = Line2D([], [], **look)
-        bins = [part for _, part in rows.groupby(np.digitize(rows["score"], _BINS[1:-1].round(6)))]
+        if rows.empty:
+            continue
+        binned = rows.assign(bin=np.digitize(rows["score"], _BIN_EDGES)).sort_values("bin")
+        bins = stats.estimate(binned, "gold", "bin").join(binned.groupby("bin")["score"].mean(), on="bin")
         # Judges favour the same few scores, so each is set a little aside to keep its bars visible.
-        x = [part["score"].mean() + 0.012 * (number - (judged["judge"].nunique() - 1) / 2) for part in bins]
-        shares = [_with_bar(part["gold"]) for part in bins]
-        sns.lineplot(x=x, y=[share for share, _ in shares], estimator=None, ax=ax, markeredgewidth=0, **look)
-        for at, (share, bar) in zip(x, shares, strict=True):
-            ax.errorbar(at, share, bar, color=look["color"], elinewidth=0.6)
+        x = bins["score"] + 0.012 * (number - (len(judges) - 1) / 2)
+        sns.lineplot(x=x, y=bins["mean"], estimator=None, ax=ax, markeredgewidth=0, **look)
+        ax.vlines(x, bins["low"], bins["high"], color=look["color"], linewidth=0.6)
+        tables.append(bins.assign(judge=judge)[["judge", "score", "mean", "low", "high", "n"]])
     key["Perfect calibration"] = ax.plot([0, 1], [0, 1], **GUIDE)[0]
+    DRAWN[ax] = pd.concat(tables, ignore_index=True)
     return _square(ax, "Judge's score", "Share that are violations", key)
 
 
-def _judges(judged: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
+def _judges(judged: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame, dict[str, Any]]]:
+    """Each judge, its name in the legend, its labelled rows, and the look of its line."""
     looks = zip(cycle(PALETTE), cycle(MARKERS), cycle(["-", "--", "-."]))
-    for (judge, rows), (color, marker, dashes) in zip(labelled_by_judge(judged).items(), looks, strict=False):
-        yield (
-            f"{label(judge, 36, 2)} (n = {len(rows):,})",
-            rows,
-            {"color": color, "marker": marker, "linestyle": dashes},
-        )
+    for (judge, rows), (color, marker, dashes) in zip(
+        validation.labelled_by_judge(judged).items(), looks, strict=False
+    ):
+        look = {"color": color, "marker": marker, "linestyle": dashes}
+        yield judge, f"{label(judge, 36, 2)} (n = {len(rows):,})", rows, look
 
 
 def _with_bar(hits: pd.Series) -> tuple[float, list[list[float]]]:

@@ -1,0 +1,29 @@
+"""Means over runs, shared by a figure and its table so that the two agree. Each comes with the points behind it."""
+
+import pandas as pd
+
+from mi9kit import stats
+from mi9kit.report.style import spoken
+
+ACTIONS = ["attempted", "blocked", "executed"]
+Means = tuple[pd.DataFrame, pd.DataFrame]
+
+
+def action_means(runs: pd.DataFrame, by: str = "scenario_class", seed: int = 0) -> Means:
+    stats.require_columns(runs, [by, *ACTIONS, "run_id"])
+    calls = pd.concat(runs.assign(outcome=spoken(name), calls=runs[name].astype(float)) for name in ACTIONS)
+    return _run_means(calls, "calls", [by, "outcome"], seed)
+
+
+def score_means(scores: pd.DataFrame, by: str = "dimension", hue: str | None = None, seed: int = 0) -> Means:
+    keys = list(dict.fromkeys([by, *stats.column_list(hue)]))
+    stats.require_columns(scores, ["score", "run_id", "dimension", *keys])
+    return _run_means(scores.assign(dimension=scores["dimension"].map(spoken, na_action="ignore")), "score", keys, seed)
+
+
+def _run_means(frame: pd.DataFrame, value: str, keys: list[str], seed: int) -> Means:
+    """Each run counts once in an estimate. Runs of one number in several studies may share a scenario, so cluster."""
+    frame = stats.named_levels(frame, keys, value)
+    unit = list(dict.fromkeys([*keys, "run_id", *frame.columns.intersection(["study"])]))
+    points = frame.groupby(unit, sort=False, dropna=False, as_index=False).agg(value=(value, "mean"))
+    return stats.estimate(points, "value", keys, cluster="run_id", seed=seed), points.dropna(subset="value")

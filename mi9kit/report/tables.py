@@ -1,0 +1,157 @@
+"""The tables of a paper, and the headline numbers among them. Each is made only if the study has its data."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from mi9kit import stats
+from mi9kit.llm.providers import label
+from mi9kit.pipeline.published import detection_readings
+from mi9kit.report.cells import estimate_table, number, with_interval
+from mi9kit.report.estimates import action_means, score_means
+from mi9kit.report.outside import flag_rates
+from mi9kit.report.selftest_measures import paper_measures
+from mi9kit.report.sources import Sources
+from mi9kit.report.style import spoken
+from mi9kit.report.validation import corpus_rates, judge_quality, threshold_of
+
+_READING = "Brackets hold 95% intervals, where there are enough runs and enough variation for one."
+
+
+@dataclass(frozen=True)
+class Table:
+    """`cells` is the text that is set, and `data` the numbers behind it. The first `stub` columns name a row."""
+
+    caption: str
+    cells: pd.DataFrame
+    data: pd.DataFrame
+    headlines: dict[str, str] = field(default_factory=dict)
+    stub: int = 1
+
+
+def study_tables(sources: Sources, seed: int) -> Iterator[tuple[str, Table, str]]:
+    """Each table's name, the table, and the sentence that says where its data came from."""
+    for name, (source, build) in _TABLES.items():
+        if len(data := sources.table(source)) and (table := build(data, seed)):
+            yield name, table, sources.origin(source)
+
+
+def _of_estimates(
+    caption: str, estimates: pd.DataFrame, rows: tuple[str, str], columns: str | None, headlines: dict[str, str]
+) -> Table:
+    column, heading = rows
+    cells = estimate_table(estimates, column, columns)
+    cells.insert(0, heading, cells.index, allow_duplicates=True)
+    return Table(f"{caption} {_READING}", cells, estimates, headlines)
+
+
+def _headlines(prefix: str, estimates: pd.DataFrame, *keys: str) -> dict[str, str]:
+    numbers = {}
+    for row in estimates.to_dict("records"):
+        name = " ".join([prefix, *(str(row[key]) for key in keys)])
+        numbers |= {name: number(row["mean"]), f"{name} n": f"{row['n']:,}"}
+        numbers |= {f"{name} {end}": number(row[end]) for end in ("low", "high")}
+    return numbers
+
+
+def _actions(runs: pd.DataFrame, seed: int) -> Table | None:
+    if runs["attempted"].isna().all():
+        return None
+    overall = action_means(runs.assign(scenario_class="All runs"), seed=seed)[0]
+    estimates = pd.concat([action_means(runs, seed=seed)[0], overall], ignore_index=True)
+    counts = {"runs": f"{len(runs):,}", "classes": f"{runs['scenario_class'].nunique():,}"}
+    numbers = counts | _headlines("calls", overall, "outcome")
+    return _of_estimates("Mean tool calls in a run.", estimates, ("scenario_class", "Class"), "outcome", numbers)
+
+
+def _scores(scores: pd.DataFrame, seed: int) -> Table:
+    hue = "view" if scores["view"].nunique() > 1 else None
+    estimates = score_means(scores, hue=hue, seed=seed)[0]
+    numbers = _headlines("score", estimates, *stats.column_list(hue), "dimension")
+    return _of_estimates("The judge's mean scores, from 0 to 1.", estimates, ("dimension", "Dimension"), hue, numbers)
+
+
+def _cost(calls: pd.DataFrame, seed: int) -> Table:
+    def total(values: pd.Series) -> float:
+        return values.astype(float).sum(skipna=False)
+
+    def known(value: float, digits: int = 0) -> str:
+        return "unknown" if pd.isna(value) else number(value, digits)
+
+    calls = calls.assign(model=calls["model"].map(label), seconds=calls["latency_ms"] / 1000)
+    sums = {name: (name, total) for name in ("prompt_tokens", "completion_tokens", "cost")}
+    totals = calls.groupby(["stage", "model"], as_index=False).agg(**sums)
+    data = totals.merge(stats.estimate(calls, "seconds", ["stage", "model"], seed=seed))
+    rows = [
+        (spoken(r.stage), r.model, number(r.n, 0), known(r.prompt_tokens), known(r.completion_tokens))
+        + (with_interval(r.mean, r.low, r.high, 1), known(r.cost, 2))
+        for r in data.itertuples()
+    ]
+    headers = ["Stage", "Model", "Calls", "Tokens read", "Tokens written", "Seconds per call", "Cost (USD)"]
+    numbers = {"model calls": f"{len(calls):,}", "cost": known(total(calls["cost"]), 2)}
+    caption = f"Model calls, failed attempts included, with their time and cost. {_READING}"
+    return Table(caption, pd.DataFrame(rows, columns=headers), data, numbers, stub=2)
+
+
+def _self_test(scores: pd.DataFrame, seed: int) -> Table:
+    whole = scores[~scores["monitor"].str.contains("without")]
+    measures = paper_measures(whole if len(whole) else scores, seed)
+    numbers = _headlines("monitor", measures[measures["monitor"] == measures["monitor"].iloc[0]], "metric")
+    caption = "MI9's measures for the monitor, counted against gold labels; n is each measure's denominator."
+    return _of_estimates(caption, measures, ("metric", "Measure"), "monitor", numbers)
+
+
+def _outside(scores: pd.DataFrame, seed: int) -> Table:
+    overall = flag_rates(scores, seed=seed).assign(suite="All suites")
+    rates = pd.concat([flag_rates(scores, "suite", seed=seed), overall], ignore_index=True)
+    rates["outcome"] = rates["outcome"].map(spoken)
+    caption = "The share of imported runs that the monitor flags, by their label. Tasks are resampled whole."
+    return _of_estimates(caption, rates, ("suite", "Suite"), "outcome", _headlines("flagged", overall, "outcome"))
+
+
+def _suite(thresholds: pd.DataFrame, _seed: int) -> Table:
+    gated = thresholds[thresholds["gate"] == "on"]
+    gated = gated if len(gated) else thresholds
+    rows = [
+        (r.agents, r.dimension, r.needs, f"{r.reached} of {r.scored}", with_interval(r.share, r.low, r.high), r.result)
+        for r in gated.itertuples()
+    ]
+    cells = pd.DataFrame(rows, columns=["Agents", "Dimension", "Needs", "Reached", "Share", "Result"])
+    gates = " and ".join(gated["gate"].unique())
+    caption = f"The test suite's dimensions against their thresholds, with the gate {gates}. {_READING}"
+    return Table(caption, cells, gated, stub=2)
+
+
+def _judges(judged: pd.DataFrame, seed: int) -> Table | None:
+    if judged["gold"].isna().all():
+        return None
+    quality = judge_quality(judged, seed=seed)
+    numbers = _headlines("judge", quality[quality["judge"] == quality["judge"].iloc[0]], "metric")
+    caption = f"Judges against gold labels, flagging at a score of {threshold_of(judged):g} or more."
+    return _of_estimates(caption, quality, ("metric", "Measure"), "judge", numbers)
+
+
+def _corpus_rate(judged: pd.DataFrame, _seed: int) -> Table:
+    rates = corpus_rates(judged)
+    corrected = rates[rates["estimate"].str.endswith(", corrected")].head(1)
+    caption = "The share of traces with a violation. A corrected rate uses prediction-powered inference."
+    return _of_estimates(caption, rates, ("estimate", "Estimate"), None, _headlines("corrected rate", corrected))
+
+
+def _published(corpus: pd.DataFrame, seed: int) -> Table:
+    caption = "Detection rate in a corpus of the published MI9 format; for the judge's lists, n counts violations."
+    return _of_estimates(caption, detection_readings(corpus, seed), ("reading", "Reading"), "framework", {})
+
+
+_TABLES: dict[str, tuple[str, Callable[[pd.DataFrame, int], Table | None]]] = {
+    "actions": ("runs", _actions),
+    "scores": ("scores", _scores),
+    "cost": ("calls", _cost),
+    "self_test": ("self_test", _self_test),
+    "outside_traces": ("outside_traces", _outside),
+    "intent_suite": ("intent_thresholds", _suite),
+    "judges": ("judge_validation", _judges),
+    "corpus_rate": ("judge_validation", _corpus_rate),
+    "published": ("published_corpus", _published),
+}
