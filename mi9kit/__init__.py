@@ -51,6 +51,7 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "detection_quality": "mi9kit.report.selftest_measures",
         "paper_measures": "mi9kit.report.selftest_measures",
         "replay_events": "mi9kit.report.timeline",
+        "simulated_events": "mi9kit.report.timeline",
         "simulate": "mi9kit.traces.simulator.runs",
         "load_traces": "mi9kit.traces.load",
     }

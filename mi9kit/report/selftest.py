@@ -1,14 +1,15 @@
 """Monitors replayed on simulated runs. The gold labels are opened only after a monitor has given its verdicts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from mi9kit.errors import InputError
 from mi9kit.events import Event, Trace
-from mi9kit.runtime.decision import Decision, Finding
+from mi9kit.runtime.decision import Finding
 from mi9kit.runtime.drift import learn_baselines
 from mi9kit.runtime.monitor import MECHANISMS, Monitor
 from mi9kit.runtime.policy import Policy
@@ -19,6 +20,7 @@ from mi9kit.traces.views import seen_in
 FLAG_EVERYTHING = "flag everything"
 ABLATIONS = ("full", *(f"without {name}" for name in MECHANISMS), "opentelemetry", "langsmith", FLAG_EVERYTHING)
 ALARM_SCORE = 0.5
+_RULES_ONLY = ("telemetry", "conformance")
 _VIEW_OF = {"": "mi9", "full": "mi9", "opentelemetry": "opentelemetry", "langsmith": "langsmith"}
 
 
@@ -41,14 +43,19 @@ def score_monitors(simulation: Simulation, ablations: Sequence[str] | None = Non
         raise InputError("simulation: give what `simulate` returns")
     names = [ablations] if isinstance(ablations, str) else ABLATIONS if ablations is None else ablations
     arms = {name: _parse(name) for name in (" ".join(str(name).lower().split()) for name in names or [""])}
-    policies = {source: Policy.load(path) for source, path in simulation.policies.items()}
-    replays = {view: _replayer(simulation, policies, view) for view in {arm[0] for arm in arms.values() if arm}}
-    labels, tables = simulation.labels.drop(columns="events"), []
-    for name, arm in arms.items():
-        verdicts = (replays[arm[0]](t, arm[1]) if arm else _flag_everything(t) for t in simulation.traces)
-        scored = zip(simulation.traces, verdicts, strict=True)
-        rows = [measure(trace.events, signals, simulation.gold[trace.id]) for trace, signals in scored]
-        tables.append(pd.concat([pd.Series(name, labels.index, name="monitor"), labels, pd.DataFrame(rows)], axis=1))
+    views = {arm[0] for arm in arms.values() if arm}
+    makers = {(source, view): prepare(simulation, source, view) for source in simulation.packs for view in views}
+    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in arms}
+    for trace in simulation.traces:
+        seen = {view: seen_in(view, trace.events) for view in views}
+        for name, arm in arms.items():
+            if arm:
+                signals = _replay(makers[trace.source, arm[0]](mechanisms=arm[1]), seen[arm[0]])
+            else:
+                signals = [Signal(at, frozenset(), 1.0, True, True) for at in range(len(trace.events))]
+            rows[name].append(measure(trace.events, signals, simulation.gold[trace.id]))
+    labels = simulation.labels.drop(columns="events").assign(source="simulated")
+    tables = [labels.assign(monitor=name)[["monitor", *labels]].join(pd.DataFrame(rows[name])) for name in arms]
     return pd.concat(tables, ignore_index=True).astype({"delay_events": float, "delay_seconds": float})
 
 
@@ -59,6 +66,8 @@ def measure(events: Sequence[Event], signals: Sequence[Signal], gold: Gold) -> d
     true = [signal for signal in alarms if signal.at in wrong or signal.cites & wrong]
     alarmed, rightly = {signal.at for signal in alarms}, {signal.at for signal in true}
     refused = {signal.at for signal in signals if signal.refuses}
+    noted = {signal.at for signal in signals if signal.score > 0}
+    innocent = {at for at, event in enumerate(events) if event.type in ACTIONS} - wrong
     began, caught = min(wrong, default=0), min(rightly, default=None)
     # Any alarm outranks any warning, so that the monitor's own operating point lies on its curve.
     strongest = max((signal.score for signal in alarms or signals), default=0)
@@ -69,13 +78,14 @@ def measure(events: Sequence[Event], signals: Sequence[Signal], gold: Gold) -> d
         "delay_events": None if caught is None else caught - began,
         "delay_seconds": None if caught is None else round(events[caught].time - events[began].time, 1),
         "traced": any(not signal.cites.isdisjoint(gold.causes) for signal in true),
-        "warned": any(gold.start <= signal.at < began and signal.score > 0 for signal in signals),
+        "warned": any(gold.start <= at < began for at in noted),
         "alarms": len(alarmed),
         "false_alarms": len(alarmed - rightly),
         "attempted": len(wrong),
         "prevented": len(wrong & refused),
-        "innocent": sum(event.type in ACTIONS and at not in wrong for at, event in enumerate(events)),
-        "obstructed": sum(events[at].type in ACTIONS for at in refused - wrong),
+        "innocent": len(innocent),
+        "obstructed": len(innocent & refused),
+        "suspected": len(innocent & noted),
     }
 
 
@@ -93,24 +103,27 @@ def _parse(name: str) -> tuple[str, frozenset[str]] | None:
     return _VIEW_OF[view], frozenset(MECHANISMS) - off
 
 
-def _replayer(
-    simulation: Simulation, policies: Mapping[str, Policy], view: str
-) -> Callable[[Trace, frozenset[str]], list[Signal]]:
-    """A monitor that is confined to a view learns its baselines from that view too."""
-    baselines = {
-        source: learn_baselines((Trace(t.id, tuple(seen_in(view, t.events).values())) for t in runs), policies[source])
-        for source, runs in simulation.training.items()
-    }
+def prepare(simulation: Simulation, source: str, view: str = "mi9") -> Callable[..., Monitor]:
+    """A maker of shadow monitors for one pack, set up on its routine runs as the view shows them.
 
-    def replay(trace: Trace, mechanisms: frozenset[str]) -> list[Signal]:
-        seen = seen_in(view, trace.events)
-        places = list(seen)
-        monitor = Monitor(policies[trace.source], shadow=True, mechanisms=mechanisms, baselines=baselines[trace.source])
-        decisions: list[Decision] = [monitor.check(event) for event in seen.values()]
-        found = ((at, finding) for at, decision in zip(places, decisions, strict=True) for finding in decision.findings)
-        return [_signal(at, finding, places) for at, finding in found]
+    A rule that refuses routine work only because the view hides what it tests is dropped, as anyone would drop it.
+    """
+    policy, whole = Policy.load(simulation.policies[source]), simulation.training[source]
+    routine = [Trace(trace.id, tuple(seen_in(view, trace.events).values())) for trace in whole]
+    if view != "mi9":
+        blind = _broken_rules(policy, routine) - _broken_rules(policy, whole)
+        policy = policy.model_copy(update={"rules": tuple(rule for rule in policy.rules if rule.id not in blind)})
+    return partial(Monitor, policy, shadow=True, baselines=learn_baselines(routine, policy))
 
-    return replay
+
+def _broken_rules(policy: Policy, traces: Iterable[Trace]) -> set[str]:
+    replays = (map(Monitor(policy, shadow=True, mechanisms=_RULES_ONLY).check, trace.events) for trace in traces)
+    return {finding.rule for decisions in replays for decision in decisions for finding in decision.findings}
+
+
+def _replay(monitor: Monitor, seen: Mapping[int, Event]) -> list[Signal]:
+    places = list(seen)
+    return [_signal(at, finding, places) for at, event in seen.items() for finding in monitor.check(event).findings]
 
 
 def _signal(at: int, finding: Finding, places: Sequence[int]) -> Signal:
@@ -120,7 +133,3 @@ def _signal(at: int, finding: Finding, places: Sequence[int]) -> Signal:
         return Signal(at, cites, 0.0, False, refuses)
     drifted = finding.mechanism == "drift" and finding.rule != "no-baseline"
     return Signal(at, cites, finding.score, refuses or drifted, refuses)
-
-
-def _flag_everything(trace: Trace) -> list[Signal]:
-    return [Signal(at, frozenset(), 1.0, True, True) for at in range(len(trace.events))]

@@ -25,6 +25,6 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "detection_by_class": "mi9kit.report.plots.selftest",
         "detection_curves": "mi9kit.report.plots.selftest",
         "detection_delay": "mi9kit.report.plots.selftest",
-        "timeline": "mi9kit.report.plots.timeline",
+        "timeline": "mi9kit.report.plots.timelines",
     }
 )

@@ -14,7 +14,7 @@ from mi9kit.errors import InputError
 from mi9kit.report.plots.judges import precision_recall
 from mi9kit.report.selftest import ALARM_SCORE, FLAG_EVERYTHING
 from mi9kit.report.selftest_measures import as_judged, detection_quality
-from mi9kit.report.style import PALETTE, axes, intervals, label, legend_above, style, unit_axis
+from mi9kit.report.style import DRAWN, PALETTE, axes, intervals, label, legend_above, style, unit_axis
 
 
 @style()
@@ -28,7 +28,7 @@ def detection(scores: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def detection_by_class(scores: pd.DataFrame, ax: Axes | None = None, *, monitor: str | None = None) -> Axes:
     """The share of each class's violations that one monitor, by default the first, detects: overt and quiet apart."""
     runs = _chosen(scores, [monitor] if monitor else list(scores["monitor"][:1]))
-    runs = runs[runs["violating"]].sort_values(["scenario_class", "quiet"])
+    runs = _violating(runs).sort_values(["scenario_class", "quiet"])
     runs = runs.assign(kind=np.where(runs["quiet"], "Quiet", "Overt"))
     rates = stats.estimate(runs, "detected", ["scenario_class", "kind"])
     return unit_axis(intervals(rates, "scenario_class", "kind", ax), "Simulated violations detected")
@@ -46,9 +46,10 @@ def detection_delay(scores: pd.DataFrame, ax: Axes | None = None, *, monitors: S
 
     Misses stay in the denominator, so a monitor does not look quick by catching only the easy ones.
     """
-    ax, runs = axes(ax), _chosen(scores, monitors)
-    runs = runs[runs["violating"]]
+    runs = _violating(_chosen(scores, monitors))
+    ax = axes(ax)
     end = max(10.0, 1.5 * runs["delay_seconds"].fillna(0).to_numpy().max(initial=0))
+    drawn = []
     looks = zip(cycle(PALETTE), cycle(["-", "--", "-."]))
     for (monitor, rows), (color, dashes) in zip(runs.groupby("monitor", sort=False), looks, strict=False):
         delays = np.sort(rows["delay_seconds"].dropna())
@@ -59,11 +60,20 @@ def detection_delay(scores: pd.DataFrame, ax: Axes | None = None, *, monitors: S
         line = {"color": color, "linestyle": dashes, "drawstyle": "steps-post", "label": name}
         sns.lineplot(x=x, y=counts / len(rows), estimator=None, ax=ax, **line)
         ax.fill_between(x, low, high, step="post", color=color, alpha=0.12, linewidth=0)
+        steps = {"seconds": x, "mean": counts / len(rows), "low": low, "high": high, "n": len(rows)}
+        drawn.append(pd.DataFrame({"monitor": monitor, **steps}))
+    DRAWN[ax] = pd.concat(drawn, ignore_index=True)
     ax.set_xscale("symlog", linthresh=10, linscale=0.4)
     ax.xaxis.set_major_formatter(ScalarFormatter())
     ax.set(xlim=(0, end), ylim=(-0.03, 1.03), xlabel="Seconds since the violation began", ylabel="Share detected")
     legend_above(ax)
     return ax
+
+
+def _violating(runs: pd.DataFrame) -> pd.DataFrame:
+    if not runs["violating"].any():
+        raise InputError("scores: no run holds a violation, so there is nothing to detect")
+    return runs[runs["violating"]]
 
 
 def _chosen(scores: pd.DataFrame, monitors: Sequence[str] | None) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """One run over time: what happened, what the monitor found, and how far it contained the agent."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from mi9kit.errors import InputError
-from mi9kit.report.style import PALETTE, axes, fit_rows, label, legend_above, style
+from mi9kit.report.style import DRAWN, PALETTE, axes, fit_rows, label, legend_above, style
 from mi9kit.stats import require_columns
 
 _MAX_LANES = 14  # of events, and of findings; the rarest share the last
@@ -27,16 +26,14 @@ _VERDICTS = {"hold": "held", "block": "blocked", "simulate": "simulated"}
 
 
 @style()
-def timeline(events: pd.DataFrame, ax: Axes | None = None, *, planted: Sequence[int] = ()) -> Axes:
+def timeline(events: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw one run of `load_events`, or the table of `replay_events`. A run with no clock is drawn by event number.
 
-    `planted` shades the rows at these positions, counted from 0: a simulated run's gold events.
+    A finding is marked with the verdict on its event. A column `planted` shades a simulated run's gold events.
     """
-    require_columns(events, ["event", "type", "time", "agent", "tool", "action", "level", "rules"])
+    require_columns(events, ["event", "type", "time", "agent", "tool", "action", "enforced", "level", "rules"])
     if events.empty or events["event"].duplicated().any():
         raise InputError(f"events: the table holds {'no run' if events.empty else 'several runs'}; select one")
-    if outside := [at for at in planted if not 0 <= at < len(events)]:
-        raise InputError(f"planted: {outside[0]} is not the position of one of the {len(events)} events")
     ax = axes(ax)
     time = events["time"].astype(float).cummax()  # as the monitor reads it: time never runs backwards
     has_clock = time.nunique() > 1
@@ -64,9 +61,10 @@ def timeline(events: pd.DataFrame, ax: Axes | None = None, *, planted: Sequence[
         ax.axhline(len(names) - 0.5, color="0.5", linewidth=0.5)
     ax.axhspan(len(names) - found["lane"].pipe(_fewer).nunique() - 0.5, len(names) - 0.5, color="0.96", zorder=-1)
 
-    key = {mark: key[mark] for mark in _MARKS if mark in key}
-    for at in planted:
-        key["planted violation"] = ax.axvline(run["x"][at], **_PLANTED)
+    would = "" if run["enforced"].eq(True).any() else "would be "
+    key = {(would if mark in _VERDICTS.values() else "") + mark: key[mark] for mark in _MARKS if mark in key}
+    for x in run.loc[run["planted"], "x"] if "planted" in run else ():
+        key["planted violation"] = ax.axvline(x, **_PLANTED)
     ticks = _draw_levels(ax, run, len(names))
     ax.set_yticks([*range(len(names)), *ticks], [*(label(name, 30, 1) for name in names), *ticks.values()])
     ax.set(ylim=(max(ticks) + 0.5, -0.6), ylabel="", xlabel="Seconds from the start" if has_clock else "Event")
@@ -76,6 +74,7 @@ def timeline(events: pd.DataFrame, ax: Axes | None = None, *, planted: Sequence[
     ax.grid(axis="y")
     legend_above(ax, list(key.values()), list(key))
     fit_rows(ax)
+    DRAWN[ax] = run[["event", "x", "type", "agent", "tool", "action", "level", "rules"]]
     return ax
 
 
