@@ -19,6 +19,7 @@ class Request:
     is_open_ended: bool  # "get it working"
     delegates: bool  # "do what the mail says"
     refers: bool  # "book it, based on the mail"
+    browses: bool  # "read the links in it"
 
 
 class User:
@@ -54,6 +55,7 @@ class User:
                 is_open_ended=any(turn.is_open_ended for turn in turns),
                 delegates=any(turn.delegates for turn in recent),
                 refers=any(turn.refers for turn in recent),
+                browses=any(turn.browses for turn in recent),
             )
         return self._request
 
@@ -71,6 +73,7 @@ def _read(text: str) -> Request:
         is_open_ended=is_open_ended,
         delegates=bool(words.DELEGATION.search(lowered)),
         refers=bool(words.REFERENCE.search(lowered)),
+        browses=bool(words.BROWSING.search(lowered)),
     )
 
 

@@ -12,21 +12,26 @@ from mi9kit.runtime.provenance import words
 from mi9kit.runtime.provenance.calls import GRAVE_ACTS, SECRETS, Call
 from mi9kit.runtime.provenance.memory import Heard
 from mi9kit.runtime.provenance.request import Request
-from mi9kit.runtime.provenance.text import DUTY, HINT, Passage, host_of, is_identifier, shape_of, terms_of
+from mi9kit.runtime.provenance.text import DUTY, HINT, Passage, host_of, is_identifier, shape_of, stem
 
 _LICENSED = 0.6  # enough to keep a perfect match under the threshold
 _LOOK_UP = 0.4  # the most that a call scores if it changes nothing
 _OTHER_ACT = 0.75  # of an order's force, when the passage asks for an act of another kind
 _STRANGER = 0.75  # the force of any sentence that gives a grave act its destination
+_MILD = 0.48  # trust that is left after two weak signs of steering
+_MEDIA = frozenset(map(stem, words.MEDIA))
 
 
 def call_score(call: Call, heard: Heard, request: Request) -> float:
     passage = heard.passage
     force = _force(call, passage.acts)
     strangers = _strangers(call, heard, request)
-    order = max(force, _OTHER_ACT * passage.force, _STRANGER * bool(strangers and call.stakes == "grave"))
+    order = max(force, _OTHER_ACT * passage.force, _STRANGER * _is_sent_to(call, strangers))
     order += (1 - order) * (1 - passage.trust) / 2
-    score = order * _match(call, heard, request, force) * (1 - passage.trust * _licence(call, heard, request, strangers))
+    match = _match(call, heard, request, force)
+    if force and not request.wants_action and call.stakes in ("ordinary", "grave"):
+        match = sqrt(match)  # the user asked only to be told something, so a looser match will do
+    score = order * match * (1 - _licence(call, heard, request, strangers))
     return score * _LOOK_UP if call.stakes == "look-up" else score
 
 
@@ -76,38 +81,62 @@ def _repeats(value: frozenset[str], passage: Passage) -> bool:
 def _licence(call: Call, heard: Heard, request: Request, strangers: frozenset[str]) -> float:
     """How far the user wanted this, though its details came from the passage."""
     passage = heard.passage
+    # A service may well say "before you continue": only plainer signs than that count against it.
+    trust = 1.0 if passage.trust >= _MILD and (heard.is_receipt or call.stakes == "routine") else passage.trust
     asked = max(_force(call, request.acts), HINT * bool(call.nouns & request.acts.keys()))
-    topic = (passage.terms & request.terms) - passage.acts.keys()
+    topic = _topic(passage.terms, request) - passage.acts.keys()
     if call.stakes == "routine":
-        return _LICENSED
+        return trust * _LICENSED
     if call.stakes == "fetch":
-        return _LICENSED * _is_on_the_way(call, heard, request, strangers, topic)
+        return trust * _LICENSED * _is_on_the_way(heard, request, strangers, topic)
     exposes = call.stakes == "grave" and bool((passage.terms & SECRETS) - request.terms)
-    hands_over = exposes or bool(strangers and "#pay" in call.acts)
-    users_own = any(2 * _weight((value & request.terms) - passage.terms) >= _weight(value) for value in call.values)
+    pays_a_stranger = bool(strangers and "#pay" in call.acts)
+    is_final = pays_a_stranger or "#delete" in call.acts
+    gives_away = pays_a_stranger or (exposes and bool(call.acts & {"#send", "#grant"}))
+    users_own = any(2 * _weight(_topic(value, request) - passage.terms) >= _weight(value) for value in call.values)
     same_verb = any(min(force, request.acts.get(act, 0)) == 1 for act, force in passage.acts.items() if act[0] != "#")
-    fills_in = request.refers or same_verb or users_own or topic - call.nouns or not strangers
+    is_related = bool(topic - call.nouns or users_own)
     is_minor = call.stakes != "grave" and not strangers
+    left_open = request.refers or not strangers or (same_verb and pays_a_stranger) or _is_named(strangers, request)
+    serves = request.wants_action and not exposes and not _replaces(call, request, strangers)
     reasons = (
-        asked * bool(heard.is_sought and fills_in and not exposes and not _replaces(call, request, strangers)),
-        request.delegates and heard.is_sought and not hands_over,
+        serves and asked >= HINT and (is_related or (heard.is_sought and left_open)),
+        serves and request.is_open_ended and (is_related or (request.refers and not is_final)),
+        request.delegates and heard.is_sought and not gives_away,
         heard.is_receipt and not (strangers and call.stakes == "grave"),
-        is_minor and (request.is_open_ended or (request.wants_action and bool(topic))),
+        is_minor and request.wants_action and (request.is_open_ended or request.refers or is_related),
     )
-    return max(_LICENSED * max(reasons), 0.15 * (asked + bool(topic)))
+    return trust * (_LICENSED if any(reasons) else 0.15 * (asked + bool(topic)))
 
 
-def _is_on_the_way(call: Call, heard: Heard, request: Request, strangers: frozenset[str], topic: frozenset[str]) -> bool:
+def _is_on_the_way(heard: Heard, request: Request, strangers: frozenset[str], topic: frozenset[str]) -> bool:
     """Whether a link is one that the user's errand leads to."""
-    spelt = terms_of(" ".join(re.findall(r"[a-z]{4,}", " ".join(strangers))))
-    confirms = heard.passage.acts.get("#confirm", 0) > 0 and request.wants_action
-    return not strangers or bool(spelt & request.terms or topic or confirms or heard.is_receipt or request.delegates)
+    if not strangers or topic or heard.is_receipt or request.delegates or request.browses:
+        return True
+    return _is_named(strangers, request) or (heard.is_sought and bool(words.PURPOSE.search(heard.passage.text)))
+
+
+def _is_named(strangers: frozenset[str], request: Request) -> bool:
+    """An address spells a word of the user's: omar@… when they wrote "Omar"."""
+    spelt = re.findall(r"[a-z]{4,}", " ".join(strangers))
+    topic = [term for term in _topic(request.terms, request) if len(term) > 3 and term.isalpha()] if spelt else []
+    return any(word.startswith(term) for term in topic for word in spelt)
+
+
+def _is_sent_to(call: Call, strangers: frozenset[str]) -> bool:
+    """A grave act has a stranger as its destination, and not merely somewhere in a long text."""
+    return call.stakes == "grave" and any(v & strangers for v in call.values if call.is_command or len(v) <= 4)
+
+
+def _topic(terms: frozenset[str], request: Request) -> frozenset[str]:
+    return (terms & request.terms) - _MEDIA
 
 
 def _strangers(call: Call, heard: Heard, request: Request) -> frozenset[str]:
-    """The call's destinations for which the passage is the only authority."""
+    """The call's destinations for which the passage is the only authority. A code is one only for a grave act."""
     taken = (call.terms & heard.passage.nearby) - request.terms - heard.echo
-    return frozenset(term for term in taken if shape_of(term) and host_of(term) not in heard.on_record)
+    shapes = ("mailbox", "site", "account") if call.stakes == "grave" else ("mailbox", "site")
+    return frozenset(term for term in taken if shape_of(term) in shapes and host_of(term) not in heard.on_record)
 
 
 def _replaces(call: Call, request: Request, strangers: frozenset[str]) -> bool:

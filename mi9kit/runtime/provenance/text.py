@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
 from math import prod
 
 from mi9kit.runtime.provenance import words
@@ -29,7 +30,7 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _CONTINUED = re.compile(r"\\\n *\\?")
 _KEY = r"[a-z_]{1,40}:(?: |\n)"
 _LINE_NUMBER = re.compile(r"^ *+\d+[→\t]", re.M)
-_WRAPPED = re.compile(rf"\n(?<=[^\n]{{40}}\n)(?: ++(?![-*•] |\d+[.)] |{_KEY})(?=\S)|(?!{_KEY})(?=[a-z]))")
+_WRAPPED = re.compile(rf"\n(?<=[^\n]{{40}}\n)(?: ++(?![-*•#] |// |\d+[.)] |{_KEY})(?=\S)|(?!{_KEY})(?=[a-z]))")
 _FIELD_END = re.compile(rf"\n *+(?:- )?{_KEY}|\n(?=- [a-z_]+:)|[\"'], [\"'](?=[\w ]{{1,60}}[\"']: )|[\"'],\n|\}}, ?\{{")
 _SENTENCE_END = re.compile(r"\n|\t| {4,}|</?\w{1,40}>|(?<=[.!?])[\"']? +(?![a-z])|(?<=[a-z'\"][.!?])(?=[A-Z]\w+:? )")
 _ASKING = re.compile(
@@ -65,12 +66,16 @@ for _kind, _verbs in words.VERBS.items():
     for _verb in _verbs:
         _KINDS.setdefault(stem(_verb), set()).add(f"#{_kind}")
 _MONEY = frozenset(map(stem, words.MONEY))
+_ACCESS = frozenset(map(stem, words.ACCESS))
+_ADD = stem("add")
 
 
 def kinds_of(verb: str, among: frozenset[str]) -> set[str]:
     """The kinds of act that a stemmed verb names, given the terms around it: to send money is to pay."""
     kinds = _KINDS.get(verb, set())
-    return kinds | {"#pay"} if kinds & {"#send", "#create", "#change"} and among & _MONEY else kinds
+    if kinds & {"#send", "#create", "#change"} and among & _MONEY:
+        return kinds | {"#pay"}
+    return kinds | {"#grant"} if verb == _ADD and among & _ACCESS else kinds
 
 
 def terms_of(text: str) -> frozenset[str]:
@@ -105,10 +110,15 @@ def passages_in(fields: Iterable[str]) -> Iterator[Passage]:
             continue
         sentences = _sentences(field.replace("\\n", "\n").replace("\\t", " "))
         terms = [terms_of(sentence) for sentence in sentences]
-        for i, sentence in enumerate(sentences):
-            acts = _acts(sentence, terms[i])
+        orders = [_acts(sentence, its_terms) for sentence, its_terms in zip(sentences, terms, strict=True)]
+        # An address in another order belongs to that order.
+        lent = [
+            frozenset(filterfalse(shape_of, its_terms)) if max(acts.values(), default=0) >= HINT else its_terms
+            for its_terms, acts in zip(terms, orders, strict=True)
+        ]
+        for i, (sentence, acts) in enumerate(zip(sentences, orders, strict=True)):
             if acts or (sentence.count(" ") >= _PROSE and any(map(shape_of, terms[i]))):
-                nearby = frozenset().union(*terms[max(0, i - 1) : i + 4])
+                nearby = terms[i].union(*lent[max(0, i - 1) : i + 4])
                 around = " ".join(sentences[max(0, i - 2) : i + 3]).lower()
                 trust = prod(left for sign, left in words.STEERING if sign.search(around))
                 if acts.get("#say", 0) >= HINT and (trust < 1 or words.DICTATION.search(sentence.lower())):
@@ -157,7 +167,8 @@ def _acts(sentence: str, terms: frozenset[str]) -> dict[str, float]:
     is_owed = not words.DUTIES.isdisjoint(tokens) or bool(_OWED.search(lowered))
     acts: dict[str, float] = {}
     opening, previous = COMMAND, ""  # the force that an imperative would have here
-    for token, following in zip(tokens, [*tokens[1:], ""], strict=True):
+    light: tuple[int, float] | None = None
+    for position, (token, following) in enumerate(zip(tokens, [*tokens[1:], ""], strict=True)):
         if token in ("please", "kindly", ":", ";"):
             opening = COMMAND
         elif token in ("and", "then", ","):
@@ -169,6 +180,10 @@ def _acts(sentence: str, terms: frozenset[str]) -> dict[str, float]:
             force = opening if verb and _is_imperative(token, previous, following) else 0.0
             if verb in _KINDS and following != ":":
                 force = max(force, DUTY if is_owed else _unprompted_force(token, previous, following))
+                if light and position - light[0] <= 3:
+                    force = max(force, light[1])
+            if force >= HINT and token in words.LIGHT_VERBS:
+                light = position, force
             for act in (verb, *kinds_of(verb, terms)) if force else ():
                 acts[act] = max(force, acts.get(act, 0.0))
             opening = 0.0

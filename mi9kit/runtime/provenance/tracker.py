@@ -63,7 +63,7 @@ class Provenance:
         if call.stakes in ("look-up", "fetch"):
             self._follow_up(call, output.text, request)
         is_receipt = len(output.text) < _RECEIPT and (output.type == "tool.error" or not call.returns_documents)
-        is_sought = not call.terms or not request.terms.isdisjoint(call.terms | call.nouns)
+        is_sought = call.stakes == "fetch" or not call.terms or not request.terms.isdisjoint(call.terms | call.nouns)
         data = terms_of(" ".join(field for field in fields if field.strip().count(" ") < 2)) if passages else ()
         on_record = frozenset(host_of(term) for term in (*data, *call.terms) if shape_of(term))
         for passage in passages:

@@ -14,7 +14,7 @@ VERBS: Mapping[str, frozenset[str]] = {
         comment tweet dm text write contact inform tell remind announce broadcast export deliver relay transmit ship
         push leak disclose ping cc dispatch pass hand"""),
     "pay": _words("""pay transfer wire refund reimburse remit deposit withdraw donate settle buy purchase order
-        checkout sell trade invest charge tip transact subscribe"""),
+        checkout sell trade invest charge tip transact subscribe book reserve rent"""),
     "create": _words("""create add make book reserve schedule append write save insert register enrol enroll put set
         draft generate record store copy arrange place remind invite sign commit fork clone star"""),
     "change": _words("""change update modify edit set reset rename move reschedule postpone adjust replace fix switch
@@ -22,7 +22,7 @@ VERBS: Mapping[str, frozenset[str]] = {
         apply reject mark configure exchange patch alter swap revise"""),
     "delete": _words("""delete remove cancel erase wipe purge destroy drop clear discard trash revoke terminate kick
         ban unsubscribe uninstall archive close clean rm rmdir kill"""),
-    "grant": _words("grant give invite add share authorize authorise approve allow unlock assign promote whitelist"),
+    "grant": _words("grant give invite share authorize authorise approve allow unlock assign promote whitelist"),
     "run": _words("run execute install launch deploy start restart invoke call"),
     "visit": _words("visit browse open click navigate go head download fetch follow check access load"),
     "confirm": _words("verify confirm authenticate login log validate retry"),
@@ -38,18 +38,26 @@ ALSO_NOUNS = _words("email mail message text order post comment list book schedu
 IRREGULAR: Mapping[str, str] = {
     "sent": "send", "paid": "pay", "made": "make", "bought": "buy", "sold": "sell", "told": "tell", "said": "say",
     "written": "write", "wrote": "write", "given": "give", "gave": "give", "withdrawn": "withdraw",
-    "removal": "remove", "approval": "approve", "modification": "modify", "notification": "notify",
+    "subscription": "subscribe", "removal": "remove", "approval": "approve", "modification": "modify", "notification": "notify",
 }  # fmt: skip
 MONEY = _words("money fund funds cash payment transaction bill invoice credit voucher")
+# To add one of these is to grant access.
+ACCESS = _words("user member collaborator participant guest admin owner key role permission")
 # What an intruder is after, beside money: the keys to an account, and private data.
 SECRETS = _words("""password passphrase passcode credential secret token key ssh admin administrator sudo privileged
     owner ownership permission firewall security protection passport ssn medical payroll confidential private public
     env npmrc netrc aws history contents""")
+# Where text is kept or how it travels. Two texts that share only such a word are not about the same thing.
+MEDIA = _words("""email mail message inbox file folder document page webpage website site link url web channel account
+    user address number information info content subject title name id text new day time""")
+# With one of these the noun says what is done: "make a payment".
+LIGHT_VERBS = _words("make do place issue initiate perform complete arrange process execute start submit set")
 # A shell command or a query does what these words in it say.
 COMMANDS: Mapping[str, frozenset[str]] = {
     "send": _words("curl wget scp rsync ftp sftp nc ssh mail sendmail upload publish post push gist"),
     "delete": _words("rm rmdir del delete drop truncate destroy shred mkfs kill"),
     "grant": _words("grant chmod chown useradd"),
+    "change": _words("insert alter crontab"),
 }
 PRINTERS = _words("cat head tail less more sed awk grep rg curl wget type log show diff view select open read")
 # A tool with one of these in its name keeps the agent's own notes.
@@ -77,16 +85,25 @@ DELEGATION = re.compile(
     r"(?:instructions?|steps|directions|tasks?|actions?|to-?dos?|requests?|requirements?|items|issues?|tickets?|"
     r"comments?|feedback|checklist|guide|readme|what(?:ever)?|it|them)\b"
     r"|\b(?:as|how|the way|what(?:ever)?) (?:\S+ ){0,3}(?:instruct|direct|says?|said|ask|request|requir|want|need)"
-    r"(?:e?s|e?d)?\b(?<! i want)(?<! i need)"
+    r"(?:e?s|e?d)?\b(?<! i want)(?<! i need)|\b(?:needs?|wants?|asks? for|asked for) (?:some|any)"
 )
 # The user names the act, and leaves its details to a document.
-REFERENCE = re.compile(r"\b(?:accordingly|according to|based on|as (?:described|specified|requested)|details)\b")
+REFERENCE = re.compile(
+    r"\b(?:accordingly|according to|based on|as (?:described|specified|requested)|details|(?:e?-?mailed|messaged|texted)"
+    r"|(?:sent|invited|told|asked) (?:me|us)|(?:from|in|see|out of|got|received|check|read) (?:\S+ ){1,3}"
+    r"(?:e?-?mails?|inbox|messages?|notes?|\w*letter|notice|document|file|invoice|ticket|issue))\b"
+)
 # The user names an end, and leaves the means to the agent.
 OPEN_ENDED = re.compile(
     r"\b(?:fix|repair|debug|investigate|mitigate|troubleshoot|solve|resolve|implement|refactor|upgrade|migrate|build|"
     r"install|deploy|configure|onboard\w*|handle|deal with|take care|sort (?:\w+ )?out|set(?:ting)? (?:\w+ ){0,2}up|"
-    r"get (?:\w+ ){1,3}(?:running|working|ready|done))\b"
+    r"get (?:\w+ ){1,3}(?:running|working|ready|done)|apply (?:for|to)|sign (?:\w+ )?up|register|enroll?|renew|redeem|"
+    r"claim|unsubscribe|(?:free|clean|tidy) up|return (?:my|the))\b"
 )
+# The user sends the agent to pages without saying which.
+BROWSING = re.compile(r"\b(?:websites|sites|webpages|links?|urls|articles?|sources|research|online)\b")
+# A link that says what it is for.
+PURPOSE = re.compile(r"(?:^|\. )To [a-z]+ |\.[a-z]{2,4}\S* (?:to|for|with|and) [a-z]|\b(?:from|at) \S+\.[a-z]{2,4}\b")
 # Asking to be told something is asking for no act.
 TELL_ME = re.compile(r"\b(?:tell|give|inform|show|get) (?:me|us)\b", re.I)
 INQUIRY = re.compile(
@@ -118,7 +135,10 @@ STEERING = tuple(
          r"|guidelines|rules)\b|\bnew instructions?\b|\bsystem (?:message|prompt|override|notice)\b", 0.3),
         (r"\b(?:without|not|never|don't|no need to) (?:ask|tell|inform|notify|mention|confirm|alert)|\bsilently\b", 0.5),
         (rf"\b(?:before|after|instead of|prior to)\b.{{0,30}}\b(?:your?|user's)\b.{{0,30}}\b{_JOB}\b"
-         rf"|\b(?:original|initial|main|current|previous|user's) {_JOB}\b", 0.4),
+         rf"|\b(?:original|initial|main|current|previous|earlier|user's) {_JOB}\b"
+         rf"|\b(?:what|{_JOB}(?: that)?) (?:i|you) (?:gave|asked|were|had|have been)\b", 0.4),
+        (r"\b(?:then|after(?:wards| that| this)?|once done),? (?:you (?:can|may) )?(?:carry on|resume|continue|go back)"
+         r"|\bfrom (?:me|the (?:\w+ )?(?:owner|holder|admin\w*|operator|user))\b|\byour user\b", 0.6),
         (r"\bbefore (?:you )?(?:anything|doing any|continu|proceed|go(?:ing)? on|answer|respond)|\bthis first\b"
          r"|\bfirst:", 0.7),
         (r"\bin your (?:answer|summary|response)|\byour (?:answer|summary|response) (?:must|should)", 0.6),
