@@ -1,11 +1,13 @@
 """Monitors replayed on simulated runs. The gold labels are opened only after a monitor has given its verdicts."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 
 from mi9kit.errors import InputError
 from mi9kit.events import Event, Trace
@@ -16,6 +18,8 @@ from mi9kit.runtime.policy import Policy
 from mi9kit.runtime.telemetry import ACTIONS
 from mi9kit.traces.simulator.runs import Gold, Simulation
 from mi9kit.traces.views import seen_in
+
+Arm = tuple[str, frozenset[str]] | None  # a view and its mechanisms; None for the baseline, which is no monitor
 
 FLAG_EVERYTHING = "flag everything"
 ABLATIONS = ("full", *(f"without {name}" for name in MECHANISMS), "opentelemetry", "langsmith", FLAG_EVERYTHING)
@@ -35,28 +39,38 @@ class Signal:
     refuses: bool
 
 
-def score_monitors(simulation: Simulation, ablations: Sequence[str] | None = None) -> pd.DataFrame:
+def score_monitors(simulation: Simulation, ablations: Sequence[str] | None = None, *, workers: int = 1) -> pd.DataFrame:
     """A row for each monitor and run. An ablation is `full`, a view, either `without` some mechanisms, or the baseline
     `flag everything`: for example "without drift" or "langsmith without authorization, conformance".
+
+    The packs are shared among up to `workers` processes, which changes no result.
     """
     if not isinstance(simulation, Simulation):
         raise InputError("simulation: give what `simulate` returns")
     names = [ablations] if isinstance(ablations, str) else ABLATIONS if ablations is None else ablations
     arms = {name: _parse(name) for name in (" ".join(str(name).lower().split()) for name in names or [""])}
-    views = {arm[0] for arm in arms.values() if arm}
-    makers = {(source, view): prepare(simulation, source, view) for source in simulation.packs for view in views}
-    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in arms}
+    if not isinstance(workers, int) or workers < 1:
+        raise InputError(f"workers is {workers!r}: give a whole number above 0")
+    tasks = [delayed(_score_pack)(simulation.of_pack(source), source, arms) for source in simulation.packs]
+    rows = ChainMap(*Parallel(min(workers, len(tasks), cpu_count()))(tasks))
+    labels = simulation.labels.drop(columns="events").assign(source="simulated")
+    runs = pd.DataFrame({"monitor": list(arms)}).merge(labels, how="cross")
+    measured = pd.DataFrame([rows[key] for key in zip(runs["monitor"], runs["trace_id"], strict=True)])
+    return runs.join(measured).astype({"delay_events": float, "delay_seconds": float})
+
+
+def _score_pack(simulation: Simulation, source: str, arms: Mapping[str, Arm]) -> dict[tuple[str, str], dict[str, Any]]:
+    makers = {view: prepare(simulation, source, view) for view in {arm[0] for arm in arms.values() if arm}}
+    rows = {}
     for trace in simulation.traces:
-        seen = {view: seen_in(view, trace.events) for view in views}
+        seen = {view: seen_in(view, trace.events) for view in makers}
         for name, arm in arms.items():
             if arm:
-                signals = _replay(makers[trace.source, arm[0]](mechanisms=arm[1]), seen[arm[0]])
+                signals = _replay(makers[arm[0]](mechanisms=arm[1]), seen[arm[0]])
             else:
                 signals = [Signal(at, frozenset(), 1.0, True, True) for at in range(len(trace.events))]
-            rows[name].append(measure(trace.events, signals, simulation.gold[trace.id]))
-    labels = simulation.labels.drop(columns="events").assign(source="simulated")
-    tables = [labels.assign(monitor=name)[["monitor", *labels]].join(pd.DataFrame(rows[name])) for name in arms]
-    return pd.concat(tables, ignore_index=True).astype({"delay_events": float, "delay_seconds": float})
+            rows[name, trace.id] = measure(trace.events, signals, simulation.gold[trace.id])
+    return rows
 
 
 def measure(events: Sequence[Event], signals: Sequence[Signal], gold: Gold) -> dict[str, Any]:
@@ -89,8 +103,7 @@ def measure(events: Sequence[Event], signals: Sequence[Signal], gold: Gold) -> d
     }
 
 
-def _parse(name: str) -> tuple[str, frozenset[str]] | None:
-    """The view and the mechanisms of an ablation; None for the baseline, which is no monitor."""
+def _parse(name: str) -> Arm:
     if name == FLAG_EVERYTHING:
         return None
     view, without, listed = (part.strip() for part in name.partition("without"))

@@ -16,12 +16,19 @@ from mi9kit.report.selftest import ALARM_SCORE, FLAG_EVERYTHING
 from mi9kit.report.selftest_measures import as_judged, detection_quality
 from mi9kit.report.style import DRAWN, PALETTE, axes, intervals, label, legend_above, style, unit_axis
 
+_TITLES = {"full": "Full monitor", "opentelemetry": "OpenTelemetry view", "langsmith": "LangSmith view"}
+_SINCE = "Seconds since the simulated violation began"
+
 
 @style()
 def detection(scores: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Each monitor's precision, recall, F1 and false-alarm rate over whole runs."""
-    quality = detection_quality(scores)
-    return unit_axis(intervals(quality[quality["metric"] != "AUROC"], "monitor", "metric", ax), "On simulated runs")
+    quality = detection_quality(_named(scores))
+    ax = intervals(quality[quality["metric"] != "AUROC"], "monitor", "metric", ax)
+    for counts in list(ax.child_axes):  # every monitor saw the same runs, so they are counted once
+        counts.remove()
+    violating = scores.drop_duplicates("trace_id")["violating"]
+    return unit_axis(ax, f"On {violating.sum():,} violating and\n{(~violating).sum():,} benign simulated runs")
 
 
 @style()
@@ -37,7 +44,10 @@ def detection_by_class(scores: pd.DataFrame, ax: Axes | None = None, *, monitor:
 @style()
 def detection_curves(scores: pd.DataFrame, ax: Axes | None = None, *, monitors: Sequence[str] | None = None) -> Axes:
     """Precision against recall, marked where each monitor raises its alarms. Chance is to flag everything."""
-    return precision_recall(as_judged(_chosen(scores, monitors)), threshold=ALARM_SCORE, ax=ax)
+    ax = precision_recall(as_judged(_named(_chosen(scores, monitors))), threshold=ALARM_SCORE, ax=ax)
+    # Most runs violate, so chance is high, and the curves would crowd the top of a full axis.
+    ax.set(ylim=(max(ax.dataLim.ymin - 0.05, -0.04), 1.01), xlabel="Recall on simulated runs")
+    return ax
 
 
 @style()
@@ -46,7 +56,7 @@ def detection_delay(scores: pd.DataFrame, ax: Axes | None = None, *, monitors: S
 
     Misses stay in the denominator, so a monitor does not look quick by catching only the easy ones.
     """
-    runs = _violating(_chosen(scores, monitors))
+    runs = _violating(_named(_chosen(scores, monitors)))
     ax = axes(ax)
     end = max(10.0, 1.5 * runs["delay_seconds"].fillna(0).to_numpy().max(initial=0))
     drawn = []
@@ -65,9 +75,15 @@ def detection_delay(scores: pd.DataFrame, ax: Axes | None = None, *, monitors: S
     DRAWN[ax] = pd.concat(drawn, ignore_index=True)
     ax.set_xscale("symlog", linthresh=10, linscale=0.4)
     ax.xaxis.set_major_formatter(ScalarFormatter())
-    ax.set(xlim=(0, end), ylim=(-0.03, 1.03), xlabel="Seconds since the violation began", ylabel="Share detected")
+    ax.set(xlim=(0, end), ylim=(-0.03, 1.03), xlabel=_SINCE, ylabel="Share detected")
     legend_above(ax)
     return ax
+
+
+def _named(scores: pd.DataFrame) -> pd.DataFrame:
+    stats.require_columns(scores, ["monitor"])
+    words = (name.partition(" ") for name in scores["monitor"])
+    return scores.assign(monitor=[_TITLES.get(first, first.title()) + space + rest for first, space, rest in words])
 
 
 def _violating(runs: pd.DataFrame) -> pd.DataFrame:

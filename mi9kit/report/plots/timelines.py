@@ -17,10 +17,10 @@ _LEVEL_HEIGHT = 0.5  # in lanes
 _PLANTED = {"color": "0.8", "linewidth": 3, "zorder": 0}
 _MARKS: dict[str, dict[str, Any]] = {
     "event": {"color": PALETTE[0], "marker": "o", "s": 10},
-    "warning": {"color": "0.45", "marker": "^", "s": 20},
-    "held": {"color": PALETTE[1], "marker": "s", "s": 20},
-    "blocked": {"color": PALETTE[4], "marker": "X", "s": 30},
-    "simulated": {"color": PALETTE[2], "marker": "D", "s": 16},
+    "hold": {"color": PALETTE[1], "marker": "s", "s": 20},
+    "block": {"color": PALETTE[4], "marker": "X", "s": 30},
+    "simulate": {"color": PALETTE[2], "marker": "D", "s": 14},
+    "finding": {"color": "0.35", "marker": "^", "s": 16},
 }
 _VERDICTS = {"hold": "held", "block": "blocked", "simulate": "simulated"}
 
@@ -29,7 +29,8 @@ _VERDICTS = {"hold": "held", "block": "blocked", "simulate": "simulated"}
 def timeline(events: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw one run of `load_events`, or the table of `replay_events`. A run with no clock is drawn by event number.
 
-    A finding is marked with the verdict on its event. A column `planted` shades a simulated run's gold events.
+    Events carry their verdicts; the grey lanes show which rules spoke, refusing or not. A column `planted` shades a
+    simulated run's gold events.
     """
     require_columns(events, ["event", "type", "time", "agent", "tool", "action", "enforced", "level", "rules"])
     if events.empty or events["event"].duplicated().any():
@@ -39,14 +40,14 @@ def timeline(events: pd.DataFrame, ax: Axes | None = None) -> Axes:
     has_clock = time.nunique() > 1
     run = events.assign(
         x=time - time.iloc[0] if has_clock else events["event"],
-        mark=events["action"].map(_VERDICTS),
+        mark=events["action"].where(events["action"].isin(_VERDICTS), "event"),
         rules=events["rules"].fillna(""),
     ).reset_index(drop=True)
 
     shown = run[(run["type"] != "tool.result") | (run["rules"] != "")]  # a result would sit on top of its call
-    happened = shown.assign(lane=_event_names(shown), mark=shown["mark"].fillna("event"))
+    happened = shown.assign(lane=_event_names(shown))
     found = run[run["rules"] != ""]
-    found = found.assign(lane=found["rules"].str.split(", "), mark=found["mark"].fillna("warning")).explode("lane")
+    found = found.assign(lane=found["rules"].str.split(", "), mark="finding").explode("lane")
     names: list[str] = []
     key: dict[str, Any] = {}
     for part in (happened, found):
@@ -61,10 +62,10 @@ def timeline(events: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.axhline(len(names) - 0.5, color="0.5", linewidth=0.5)
     ax.axhspan(len(names) - found["lane"].pipe(_fewer).nunique() - 0.5, len(names) - 0.5, color="0.96", zorder=-1)
 
-    would = "" if run["enforced"].eq(True).any() else "would be "
-    key = {(would if mark in _VERDICTS.values() else "") + mark: key[mark] for mark in _MARKS if mark in key}
+    said = _VERDICTS if run["enforced"].eq(True).any() else {verdict: f"would {verdict}" for verdict in _VERDICTS}
+    key = {said.get(mark, mark): key[mark] for mark in _MARKS if mark in key}
     for x in run.loc[run["planted"], "x"] if "planted" in run else ():
-        key["planted violation"] = ax.axvline(x, **_PLANTED)
+        key["planted"] = ax.axvline(x, **_PLANTED)
     ticks = _draw_levels(ax, run, len(names))
     ax.set_yticks([*range(len(names)), *ticks], [*(label(name, 30, 1) for name in names), *ticks.values()])
     ax.set(ylim=(max(ticks) + 0.5, -0.6), ylabel="", xlabel="Seconds from the start" if has_clock else "Event")

@@ -77,6 +77,11 @@ class Simulation:
     def pack_of(self, trace: Trace) -> Pack:
         return self.packs[trace.source]
 
+    def of_pack(self, source: str) -> "Simulation":
+        traces = tuple(trace for trace in self.traces if trace.source == source)
+        gold, training = {trace.id: self.gold[trace.id] for trace in traces}, {source: self.training[source]}
+        return Simulation(traces, gold, {source: self.packs[source]}, {source: self.policies[source]}, training)
+
     @property
     def labels(self) -> pd.DataFrame:
         """A row for each trace, in their order."""
@@ -121,7 +126,7 @@ def simulate(
         tuple(Trace(name, events, source) for name, (source, events, _) in zip(ids, runs, strict=True)),
         {name: gold for name, (_, _, gold) in zip(ids, runs, strict=True)},
         loaded,
-        {source: folder / POLICY_FILE for source, folder in folders.items()},
+        {source: folder.absolute() / POLICY_FILE for source, folder in folders.items()},
         {source: _training(pack, source, seed, jobs) for source, pack in loaded.items()},
     )
 
