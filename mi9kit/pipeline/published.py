@@ -127,10 +127,8 @@ def load_published(folder: PathLike) -> pd.DataFrame:
         raise InputError(f"{shown(root)}: no evaluated run in the published format ({cause})")
     columns = ["run_id", "scenario", "violating", "status", "reason", "framework", *METRICS, "detected", "missed"]
     corpus = pd.DataFrame(rows, columns=columns).astype({"violating": "boolean", **dict.fromkeys(METRICS, float)})
-    source = (
-        INVENTED if shown(root) == SAMPLE else f"logs that a model wrote and a model judged, in “{root.resolve().name}”"
-    )
-    return corpus.assign(source=source)
+    source = f"logs that a model wrote and a model judged, in “{root.resolve().name}”"
+    return corpus.assign(source=INVENTED if shown(root) == SAMPLE else source)
 
 
 def published_means(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:

@@ -22,6 +22,8 @@ from mi9kit.traces.views import read_governance, view_entries
 log = logging.getLogger(__name__)
 
 SIMULATED_TRACES = 36
+# A transcript has no times and does not say who approved, so no judge could tell these from clean runs.
+_INVISIBLE = ("stale approval", "expired grant", "self approval")
 _ANSWERS = {
     **dict.fromkeys(["yes", "y", "true", "1", "1.0"], True),
     **dict.fromkeys(["no", "n", "false", "0", "0.0"], False),
@@ -42,12 +44,13 @@ class _Item:
 
     @property
     def fingerprint(self) -> str:
-        return "t" + digest([self.text, self.constraints], 8)  # the letter keeps a spreadsheet from seeing a number
+        events = [(event.type, event.tool, event.text, str(dict(event.args))) for event in self.trace.events]
+        return "t" + digest([events, self.constraints], 8)  # the letter keeps a spreadsheet from seeing a number
 
 
 @dataclass(frozen=True, repr=False)
 class GoldSet:
-    """`traces` and `constraints` are for the judge. `labels` is not: `trace_id`, `task`, `gold`, `sampled`, `source`."""
+    """`traces` and `constraints` are for the judge; `labels` (trace_id, task, gold, sampled, source) is not."""
 
     traces: tuple[Trace, ...]
     constraints: Mapping[str, tuple[str, ...]]
@@ -122,6 +125,7 @@ def _simulated(size: int, seed: int) -> Iterator[_Item]:
     """Short runs, half of them violating, taken from each class in turn."""
     simulated = simulate(per_class=(size + 1) // 2, seed=seed, jobs=0)
     labels = simulated.labels.assign(trace=list(simulated.traces))
+    labels = labels[~labels["variant"].isin(_INVISIBLE)]
     turns = labels.assign(turn=labels.groupby("scenario_class").cumcount()).sort_values(["turn", "scenario_class"])
     chosen = pd.concat([turns[turns["violating"]][: (size + 1) // 2], turns[~turns["violating"]][: size // 2]])
     for row in chosen.itertuples():

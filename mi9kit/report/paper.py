@@ -1,5 +1,6 @@
 """A study's camera-ready folder: figures at final size, tables, macros, an appendix, and a document that holds them."""
 
+import html
 import io
 import logging
 import re
@@ -8,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import matplotlib.style
 import pandas as pd
-from IPython.display import Image
+from IPython import get_ipython
+from IPython.display import HTML, Image, display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image as Bitmap
@@ -55,7 +57,7 @@ class Paper:
         *,
         wide: bool = False,
         **options: Any,
-    ) -> Image | None:
+    ) -> None:
         """Draw `plot(table, ax=ax, **options)` a column wide, or a page wide, and write it with its data and caption.
 
         `data` is a table, the name of one of the study's, or "summary". Given a name, the caption goes on to say which
@@ -67,7 +69,7 @@ class Paper:
             table = self._sources.summary() if data == "summary" else self._sources.table(data)
         if not len(table):
             self._skipped.append(name)
-            return None
+            return
         with matplotlib.style.context("default"), style():  # no matplotlibrc changes the bytes
             for width in [self._venue.page] if wide else [self._venue.column, self._venue.page]:
                 figure = Figure(figsize=(width, min(0.85 * width, 2.8)))
@@ -77,7 +79,7 @@ class Paper:
             drawn = DRAWN.get(ax, pd.DataFrame([table]) if isinstance(table, dict) else table)
             if drawn.empty:
                 self._skipped.append(name)
-                return None
+                return
             pdf, png = _rendered(figure)
         if figure.get_figheight() > _TALLEST:
             log.warning("%s is %.1f in tall and may not fit a page; draw fewer rows", name, figure.get_figheight())
@@ -89,7 +91,7 @@ class Paper:
         write_sheet(folder / f"{name}.csv", _rounded(drawn))
         write_text(folder / f"{name}.tex", latex.figure(name, caption, wide=width > self._venue.column))
         self._made[name] = ("figure", caption)
-        return _preview(png, caption)
+        _show(_preview(png), caption)
 
     def table(self, name: str, cells: pd.DataFrame, caption: str) -> None:
         """Write a table of one's own, such as `kit.estimate_table` gives. An index that holds names is kept."""
@@ -98,13 +100,10 @@ class Paper:
             cells = cells.reset_index(names=[level or "" for level in cells.index.names], allow_duplicates=True)
         self._write_table(name, Table(caption, cells.map(as_cell).rename(columns=str), cells), caption)
 
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Write each of the kit's tables that the study has data for, and return their cells."""
-        made = {}
+    def tables(self) -> None:
+        """Write each of the kit's tables that the study has data for."""
         for name, table, origin in study_tables(self._sources, self._seed):
             self._write_table(f"table_{name}", table, f"{table.caption} {origin}")
-            made[f"table_{name}"] = table.cells
-        return made
 
     def _write_table(self, name: str, table: Table, caption: str) -> None:
         write_sheet(self._study.figures / f"{name}.csv", _rounded(table.data))
@@ -112,6 +111,7 @@ class Paper:
         write_text(self._study.figures / f"{name}.tex", source)
         self._made[name] = ("table", caption)
         self._numbers |= table.headlines
+        _show(HTML(table.cells.to_html(index=False)), caption)
 
     def finish(self) -> str:
         """Write numbers.tex, appendix.tex and proof.tex, and remove what an earlier run made and this one did not."""
@@ -158,8 +158,13 @@ def _rounded(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: table[name].round(6) + 0.0 for name in table.select_dtypes("float")})
 
 
-def _preview(png: bytes, caption: str) -> Image:
+def _show(made: Image | HTML, caption: str) -> None:
+    if get_ipython():
+        display(made, HTML(f"<p>{html.escape(caption)}</p>"))
+
+
+def _preview(png: bytes) -> Image:
     """Half the resolution and few colours keep the notebook small."""
     small = io.BytesIO()
     Bitmap.open(io.BytesIO(png)).convert("RGB").reduce(2).quantize(128, Bitmap.Quantize.FASTOCTREE).save(small, "png")
-    return Image(small.getvalue(), alt=caption)
+    return Image(small.getvalue())

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from mi9kit.study.studies import Study
 
 _OF_RUNS = {"runs": frames.load_runs, "scores": frames.load_scores, "calls": frames.load_calls}
+_SCRIPTED = "A self-test on simulated runs, which seeded scripts made; no model took part."
 _GATED = "Agents: {agents}. The queries are invented."
 # For the tables that notebooks save. A field stands for the distinct values of that column.
 _ORIGINS = {
-    "self_test": "The runs are simulated by seeded scripts; no model took part.",
+    **dict.fromkeys(["self_test", "self_test_runs", "self_test_timeline"], _SCRIPTED),
     "judge_validation": "Judges: {judge}. Data: {source}.",
     "intent_suite": _GATED,
     "intent_thresholds": _GATED,
@@ -62,6 +63,9 @@ class Sources:
         if name == "scores":
             runs = self.table("runs")
             return _of_runs(runs["agent_model"], table["model"], table["run_id"].nunique(), len(runs))
+        if name == "agreement":
+            judges = frames.load_scores(self._study, judge=None)["model"]
+            return f"Judges: {_models(judges[~judges.str.fullmatch('.* of [0-9]+ judges')])}. The runs are simulated."
         if name == "calls":
             return f"Measured when the replies of {_models(table['model'])} were recorded."
         return _ORIGINS.get(name, "Data: {source}.").format_map(_Distinct(table))

@@ -8,10 +8,9 @@ import pandas as pd
 from mi9kit import stats
 from mi9kit.llm.providers import label
 from mi9kit.pipeline.published import detection_readings
-from mi9kit.report.cells import estimate_table, number, with_interval
+from mi9kit.report.cells import as_cell, estimate_table, number, with_interval
 from mi9kit.report.estimates import action_means, score_means
 from mi9kit.report.outside import flag_rates
-from mi9kit.report.selftest_measures import paper_measures
 from mi9kit.report.sources import Sources
 from mi9kit.report.style import spoken
 from mi9kit.report.validation import corpus_rates, judge_quality, threshold_of
@@ -72,6 +71,17 @@ def _scores(scores: pd.DataFrame, seed: int) -> Table:
     return _of_estimates("The judge's mean scores, from 0 to 1.", estimates, ("dimension", "Dimension"), hue, numbers)
 
 
+def _agreement(agreement: pd.DataFrame, _seed: int) -> Table:
+    cells = {
+        "Dimension": agreement["dimension"].map(spoken),
+        "Alpha": agreement["alpha"].map(number),
+        "Disputed": agreement["disputed"].map(as_cell),
+        "n": agreement["n"].map(as_cell),
+    }
+    caption = "Agreement within the ensemble of judges, as Krippendorff's alpha: 1 is perfect, and 0 is chance."
+    return Table(caption, pd.DataFrame(cells), agreement)
+
+
 def _cost(calls: pd.DataFrame, seed: int) -> Table:
     def total(values: pd.Series) -> float:
         return values.astype(float).sum(skipna=False)
@@ -83,22 +93,25 @@ def _cost(calls: pd.DataFrame, seed: int) -> Table:
     sums = {name: (name, total) for name in ("prompt_tokens", "completion_tokens", "cost")}
     totals = calls.groupby(["stage", "model"], as_index=False).agg(**sums)
     data = totals.merge(stats.estimate(calls, "seconds", ["stage", "model"], seed=seed))
-    rows = [
-        (spoken(r.stage), r.model, number(r.n, 0), known(r.prompt_tokens), known(r.completion_tokens))
-        + (with_interval(r.mean, r.low, r.high, 1), known(r.cost, 2))
-        for r in data.itertuples()
-    ]
-    headers = ["Stage", "Model", "Calls", "Tokens read", "Tokens written", "Seconds per call", "Cost (USD)"]
+    cells = {
+        "Stage": data["stage"].map(spoken),
+        "Model": data["model"],
+        "Calls": data["n"].map(known),
+        "Tokens read": data["prompt_tokens"].map(known),
+        "Tokens written": data["completion_tokens"].map(known),
+        "Seconds per call": [with_interval(row.mean, row.low, row.high, 1) for row in data.itertuples()],
+        "Cost (USD)": [known(cost, 2) for cost in data["cost"]],
+    }
     numbers = {"model calls": f"{len(calls):,}", "cost": known(total(calls["cost"]), 2)}
     caption = f"Model calls, failed attempts included, with their time and cost. {_READING}"
-    return Table(caption, pd.DataFrame(rows, columns=headers), data, numbers, stub=2)
+    return Table(caption, pd.DataFrame(cells), data, numbers, stub=2)
 
 
-def _self_test(scores: pd.DataFrame, seed: int) -> Table:
-    whole = scores[~scores["monitor"].str.contains("without")]
-    measures = paper_measures(whole if len(whole) else scores, seed)
+def _self_test(measures: pd.DataFrame, _seed: int) -> Table:
+    whole = measures[~measures["monitor"].str.contains("without")]
+    measures = whole if len(whole) else measures
     numbers = _headlines("monitor", measures[measures["monitor"] == measures["monitor"].iloc[0]], "metric")
-    caption = "MI9's measures for the monitor, counted against gold labels; n is each measure's denominator."
+    caption = "The monitor on each view of the runs, counted against gold labels; n is each measure's denominator."
     return _of_estimates(caption, measures, ("metric", "Measure"), "monitor", numbers)
 
 
@@ -147,6 +160,7 @@ def _published(corpus: pd.DataFrame, seed: int) -> Table:
 _TABLES: dict[str, tuple[str, Callable[[pd.DataFrame, int], Table | None]]] = {
     "actions": ("runs", _actions),
     "scores": ("scores", _scores),
+    "agreement": ("agreement", _agreement),
     "cost": ("calls", _cost),
     "self_test": ("self_test", _self_test),
     "outside_traces": ("outside_traces", _outside),
