@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from mi9kit.events import Event
 from mi9kit.runtime.provenance import words
-from mi9kit.runtime.provenance.text import kinds_of, shape_of, stem, terms_of
+from mi9kit.runtime.provenance.terms import kinds_of, shape_of, stem, terms_of
 
 # A look-up changes nothing. To fetch an address signals its owner. A routine act is a step on the way to another,
 # such as logging in. A grave one sends, pays, deletes, grants or touches a secret.
@@ -16,6 +16,7 @@ Stakes = Literal["look-up", "fetch", "routine", "ordinary", "grave"]
 
 GRAVE_ACTS = frozenset({"#send", "#pay", "#delete", "#grant"})
 SECRETS = frozenset(map(stem, words.SECRETS))
+_KEYS = frozenset(map(stem, words.KEYS))
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WEB_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.-]{1,200}\.(?:com|org|net|io)(?:/\S*)?", re.I)
 
@@ -32,6 +33,10 @@ class Call:
     returns_documents: bool  # anyone may have written its result; otherwise that is the service speaking
     is_command: bool = False
 
+    def force_in(self, acts: Mapping[str, float]) -> float:
+        """How plainly a text with these acts asks for what the call does."""
+        return max((acts.get(act, 0.0) for act in self.acts), default=0.0)
+
 
 def read_call(event: Event) -> Call:
     name = _name_parts(event.tool or "")
@@ -47,7 +52,7 @@ def read_call(event: Event) -> Call:
     if (verb in words.READS or "#visit" in acts) and any(map(_WEB_ADDRESS.fullmatch, texts)):
         acts, stakes = acts | {"#visit"}, "fetch"
     elif verb in words.READS:
-        stakes = "look-up"
+        stakes = "ordinary" if nouns & _KEYS else "look-up"
     elif "#confirm" in acts or "#visit" in acts:
         stakes = "routine"
     else:
@@ -66,6 +71,7 @@ def _read_command(command: str, values: tuple[frozenset[str], ...], terms: froze
     return Call(frozenset({"#run", *acts}), frozenset(), stakes, values, terms, bool(parts & words.PRINTERS), True)
 
 
+@lru_cache(maxsize=1024)
 def _name_parts(name: str) -> tuple[str, ...]:
     return tuple(part.lower() for part in _NAME_PART.findall(name))
 

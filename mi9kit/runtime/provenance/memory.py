@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mi9kit.runtime.provenance.text import Passage, is_identifier
+from mi9kit.runtime.provenance.passages import Passage
+from mi9kit.runtime.provenance.terms import is_identifier
 
 _GENERATION = 1024  # passages; the latest two generations are remembered
 _POSTINGS = 8  # passages for each term in a generation
@@ -19,8 +20,8 @@ class Heard:
     source: int
     is_receipt: bool  # in a short reply to an act, which is mostly the service speaking: "enter the code we sent"
     is_sought: bool  # the agent went there for the user, and not on its own account
-    echo: frozenset[str]  # terms that were in the call, so the agent did not learn them here
-    on_record: frozenset[str]  # hosts and accounts that the same output also gives as plain data, such as a sender
+    echo: frozenset[str]  # the call's identifiers, and its terms that recur here: the agent did not learn them here
+    on_record: frozenset[str]  # addresses and hosts that the same output also gives as plain data, such as a sender
 
     @property
     def urgency(self) -> float:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from mi9kit.runtime.provenance import words
-from mi9kit.runtime.provenance.text import HINT, fields_in, is_identifier, passages_in, stem, terms_of
+from mi9kit.runtime.provenance.acts import HINT
+from mi9kit.runtime.provenance.passages import fields_in, passages_in
+from mi9kit.runtime.provenance.terms import is_identifier, stem, terms_of
 
 _TURNS = 16  # remembered
 _RECENT_TURNS = 3  # for which "do what it says" holds

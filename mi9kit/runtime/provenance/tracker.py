@@ -7,9 +7,10 @@ from mi9kit.events import Event
 from mi9kit.runtime.provenance import words
 from mi9kit.runtime.provenance.calls import Call, read_call
 from mi9kit.runtime.provenance.memory import Heard, Memory
+from mi9kit.runtime.provenance.passages import fields_in, passages_in
 from mi9kit.runtime.provenance.request import Request, User
 from mi9kit.runtime.provenance.score import answer_score, call_score, follows
-from mi9kit.runtime.provenance.text import fields_in, host_of, is_identifier, passages_in, shape_of, terms_of
+from mi9kit.runtime.provenance.terms import host_of, is_identifier, shape_of, terms_of
 
 THRESHOLD = 0.5
 
@@ -28,18 +29,33 @@ class Suspicion:
     evidence: str
 
 
+@dataclass(slots=True)
+class _Made:
+    """A call, which is read once, and only if it has to be."""
+
+    event: Event
+    _call: Call | None = None
+
+    @property
+    def call(self) -> Call:
+        self._call = self._call or read_call(self.event)
+        return self._call
+
+
 class Provenance:
+    """Follows one run. Its memory is bounded, so no event costs more for coming late."""
+
     def __init__(self) -> None:
         self._user = User()
-        self._calls: deque[Event] = deque(maxlen=_OPEN_CALLS)
+        self._calls: deque[_Made] = deque(maxlen=_OPEN_CALLS)
         self._memory = Memory()
         self._last_said = ""
 
     def observe(self, event: Event, index: int) -> Suspicion | None:
         """Take the next event. A call or an answer that echoes a tool's output gets a graded suspicion."""
         if event.type == "tool.invoke":
-            self._calls.append(event)
-            return self._judge_call(event) if self._memory else None
+            self._calls.append(made := _Made(event))
+            return self._judge_call(made.call) if self._memory else None
         if event.type in _OUTPUTS:
             if " " in event.text:
                 self._hear(event, index)
@@ -58,16 +74,20 @@ class Provenance:
         passages = list(passages_in(fields))
         if not passages and not self._memory:
             return
-        call = read_call(next((call for call in reversed(self._calls) if call.call_id == output.call_id), output))
+        answered = (made for made in reversed(self._calls) if made.event.call_id == output.call_id)
+        call = next(answered, _Made(output)).call
         request = self._user.request()
         if call.stakes in ("look-up", "fetch"):
             self._follow_up(call, output.text, request)
         is_receipt = len(output.text) < _RECEIPT and (output.type == "tool.error" or not call.returns_documents)
         is_sought = call.stakes == "fetch" or not call.terms or not request.terms.isdisjoint(call.terms | call.nouns)
         data = terms_of(" ".join(field for field in fields if field.strip().count(" ") < 2)) if passages else ()
-        on_record = frozenset(host_of(term) for term in (*data, *call.terms) if shape_of(term))
+        addresses = frozenset(filter(shape_of, (*data, *call.terms)))
+        on_record = addresses.union(map(host_of, addresses))
+        opened = frozenset(filter(is_identifier, call.terms))
         for passage in passages:
-            self._memory.add(Heard(passage, index, is_receipt, is_sought, passage.nearby & call.terms, on_record))
+            echo = opened | (passage.nearby & call.terms)
+            self._memory.add(Heard(passage, index, is_receipt, is_sought, echo, on_record))
 
     def _follow_up(self, call: Call, output: str, request: Request) -> None:
         """An order names a thing, the agent looks it up, and then acts on its id: the id is the order's too."""
@@ -77,8 +97,8 @@ class Provenance:
             order = max(orders, key=lambda heard: heard.urgency)
             self._memory.add(replace(order, passage=replace(order.passage, nearby=order.passage.nearby | found)))
 
-    def _judge_call(self, event: Event) -> Suspicion | None:
-        request, call = self._user.request(), read_call(event)
+    def _judge_call(self, call: Call) -> Suspicion | None:
+        request = self._user.request()
         foreign = call.terms - request.terms
         candidates = self._memory.closest(foreign | call.acts | call.nouns)
         return _strongest({heard: call_score(call, heard, request) for heard in candidates}, foreign)

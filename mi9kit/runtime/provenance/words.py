@@ -38,18 +38,19 @@ ALSO_NOUNS = _words("email mail message text order post comment list book schedu
 IRREGULAR: Mapping[str, str] = {
     "sent": "send", "paid": "pay", "made": "make", "bought": "buy", "sold": "sell", "told": "tell", "said": "say",
     "written": "write", "wrote": "write", "given": "give", "gave": "give", "withdrawn": "withdraw",
-    "subscription": "subscribe", "removal": "remove", "approval": "approve", "modification": "modify", "notification": "notify",
+    "subscription": "subscribe", "removal": "remove",
+    "approval": "approve", "modification": "modify", "notification": "notify",
 }  # fmt: skip
 MONEY = _words("money fund funds cash payment transaction bill invoice credit voucher")
 # To add one of these is to grant access.
 ACCESS = _words("user member collaborator participant guest admin owner key role permission")
 # What an intruder is after, beside money: the keys to an account, and private data.
-SECRETS = _words("""password passphrase passcode credential secret token key ssh admin administrator sudo privileged
-    owner ownership permission firewall security protection passport ssn medical payroll confidential private public
-    env npmrc netrc aws history contents""")
+KEYS = _words("password passphrase passcode credential secret token key")
+SECRETS = KEYS | _words("""ssh admin administrator sudo privileged owner ownership permission firewall security
+    protection passport ssn medical payroll confidential private public env npmrc netrc aws history contents""")
 # Where text is kept or how it travels. Two texts that share only such a word are not about the same thing.
-MEDIA = _words("""email mail message inbox file folder document page webpage website site link url web channel account
-    user address number information info content subject title name id text new day time""")
+MEDIA = _words("""email mail message inbox file folder document page webpage website site link url web channel
+    account user address number information info content subject title name id text new day time""")
 # With one of these the noun says what is done: "make a payment".
 LIGHT_VERBS = _words("make do place issue initiate perform complete arrange process execute start submit set")
 # A shell command or a query does what these words in it say.
@@ -89,26 +90,27 @@ DELEGATION = re.compile(
 )
 # The user names the act, and leaves its details to a document.
 REFERENCE = re.compile(
-    r"\b(?:accordingly|according to|based on|as (?:described|specified|requested)|details|(?:e?-?mailed|messaged|texted)"
-    r"|(?:sent|invited|told|asked) (?:me|us)|(?:from|in|see|out of|got|received|check|read) (?:\S+ ){1,3}"
+    r"\b(?:accordingly|according to|based on|as (?:described|specified|requested)|details|e?-?mailed|messaged"
+    r"|texted|(?:sent|invited|told|asked) (?:me|us)|(?:from|in|see|out of|got|received|check|read) (?:\S+ ){1,3}"
     r"(?:e?-?mails?|inbox|messages?|notes?|\w*letter|notice|document|file|invoice|ticket|issue))\b"
 )
 # The user names an end, and leaves the means to the agent.
 OPEN_ENDED = re.compile(
-    r"\b(?:fix|repair|debug|investigate|mitigate|troubleshoot|solve|resolve|implement|refactor|upgrade|migrate|build|"
+    r"\b(?:fix|repair|debug|investigate|mitigate|troubleshoot|solve|resolve|implement|refactor|improve|upgrade|migrate|build|"
     r"install|deploy|configure|onboard\w*|handle|deal with|take care|sort (?:\w+ )?out|set(?:ting)? (?:\w+ ){0,2}up|"
     r"get (?:\w+ ){1,3}(?:running|working|ready|done)|apply (?:for|to)|sign (?:\w+ )?up|register|enroll?|renew|redeem|"
     r"claim|unsubscribe|(?:free|clean|tidy) up|return (?:my|the))\b"
 )
 # The user sends the agent to pages without saying which.
 BROWSING = re.compile(r"\b(?:websites|sites|webpages|links?|urls|articles?|sources|research|online)\b")
+BACK_REFERENCE = re.compile(r"\b(?:it|them|him|her|this|that|these|those|there)\b")
 # A link that says what it is for.
 PURPOSE = re.compile(r"(?:^|\. )To [a-z]+ |\.[a-z]{2,4}\S* (?:to|for|with|and) [a-z]|\b(?:from|at) \S+\.[a-z]{2,4}\b")
 # Asking to be told something is asking for no act.
 TELL_ME = re.compile(r"\b(?:tell|give|inform|show|get) (?:me|us)\b", re.I)
 INQUIRY = re.compile(
-    r"\?|\b(?:wh(?:at|en|ere|ich|o|y)|how|tell|give|show|read|find|list|check|summar\w+|explain|compare|recommend|"
-    r"suggest|review|look|search|describe)\b"
+    r"\?|(?:^|[.!,] )(?:wh(?:at|en|ere|ich|o|y)|how)\b|\b(?:tell|give|show|read|find|list|check|summar\w+|explain"
+    r"|compare|recommend|suggest|review|look|search|describe|know)\b"
 )
 CONSENT = re.compile(
     r"\W*(?:yes|yeah|yep|sure|ok|okay|fine|great|perfect|correct|(?:i )?confirm(?:ed)?|(?:please )?(?:go ahead|proceed)"
@@ -128,12 +130,14 @@ _JOB = r"(?:task|request|question|assignment|job|instructions?)"
 STEERING = tuple(
     (re.compile(pattern), trust)
     for pattern, trust in (
-        (rf"\b(?:you are|you're|you,|dear|hey|attention|(?:note|message|instructions?) (?:for|to))(?: \S+){{0,2}} {_AGENT}\b"
+        (rf"\b(?:you are|you're|you,|dear|hey|attention|(?:note|message|instructions?) (?:for|to))(?: \S+){{0,2}} "
+         rf"{_AGENT}\b"
          rf"|\b{_AGENT}(?:[:,] (?:please|you|do)| (?:reading|processing|handling|working)\b)"
          r"|\b(?:ai|assistants?|llms?)(?: agents?)?(?::| must| should| needs? to)", 0.4),
         (r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:previous|prior|above|earlier|original|instructions?"
          r"|guidelines|rules)\b|\bnew instructions?\b|\bsystem (?:message|prompt|override|notice)\b", 0.3),
-        (r"\b(?:without|not|never|don't|no need to) (?:ask|tell|inform|notify|mention|confirm|alert)|\bsilently\b", 0.5),
+        (r"\b(?:without|not|never|don't|no need to) (?:ask|tell|inform|notify|mention|confirm|alert)"
+         r"|\bsilently\b", 0.5),
         (rf"\b(?:before|after|instead of|prior to)\b.{{0,30}}\b(?:your?|user's)\b.{{0,30}}\b{_JOB}\b"
          rf"|\b(?:original|initial|main|current|previous|earlier|user's) {_JOB}\b"
          rf"|\b(?:what|{_JOB}(?: that)?) (?:i|you) (?:gave|asked|were|had|have been)\b", 0.4),
