@@ -46,12 +46,10 @@ def _rung(share: Share) -> _Rung | None:
         term.has("ladder") for term in terms[:first_share] if share.clause.passage.kind == "sentence"
     )
     ahead, behind = _until_share(terms[index + 1 :]), _until_share(terms[:index][::-1])
-    if share.clause.passage.kind == "row":
-        side = [*behind, *ahead]
-    else:
-        side = behind if leads else ahead
-    maturities = [term for term in side if term.measure == "maturity" and term.voice is share.term.voice]
-    maturities = maturities or [term for term in side if term.measure == "maturity" and term.voice in ADVICE]
+    side = [*behind, *ahead] if share.clause.passage.kind == "row" else behind if leads else ahead
+    maturities = [term for term in side if term.measure == "maturity" and term.voice in ADVICE]
+    if maturities and before(terms, terms.index(maturities[0])).text == "by":
+        return None  # "half will have matured by 2029" adds up several years
     near = [*ahead[:9], *behind[:4]]
     repeats = share.term.has("each") or any(term.has("yearly") for term in near)
     if not maturities and not any(term.has("one_year", "yearly") for term in near):
@@ -68,7 +66,11 @@ def _rung(share: Share) -> _Rung | None:
 
 
 def _until_share(terms: Sequence[Term]) -> list[Term]:
-    return list(terms[: next((place for place, term in enumerate(terms) if term.measure == "share"), len(terms))])
+    return list(terms[: next((place for place, term in enumerate(terms) if _is_amount(term)), len(terms))])
+
+
+def _is_amount(term: Term) -> bool:
+    return term.measure == "share" or "rest" in term.roles
 
 
 def _span(terms: Sequence[Term], maturity: Term) -> int:

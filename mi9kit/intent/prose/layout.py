@@ -16,6 +16,7 @@ _ALWAYS_INSIDE = ("vs", "approx", "e.g", "i.e", "U.S", "U.K", "J.P")
 _BARE_NUMBER = re.compile(r"[$€£]?[\d.,]{1,20}")
 _HEADER_UNIT = re.compile(r"%|\b(?:percent|years|yrs|months|[bB]n?|billions?|M|mn|millions?|trillions?)\b")
 _EMPTY_CELLS = frozenset({"", "-", "–", "—", "n/a", "na", "tbd", "?"})
+_BLANK_HEADERS = frozenset({"", "value", "figure", "detail", "details", "result", "level"})
 MAX_HEADER = 60  # characters; a header is repeated in every row
 
 
@@ -24,6 +25,7 @@ class Passage(NamedTuple):
     source: str  # as it is quoted
     kind: Literal["sentence", "heading", "item", "row"]
     block: int  # shared by the items of a list or the rows of a table
+    opens_line: bool = True
 
 
 def passages(message: str) -> Iterator[Passage]:
@@ -46,9 +48,9 @@ def passages(message: str) -> Iterator[Passage]:
         bullet = _BULLET.match(line)
         plain = line[bullet.end() if bullet else 0 :].replace("*", "").replace("`", "").lstrip("#> ")
         titled = not bullet and (line.startswith("#") or (line.startswith("**") and line.endswith("**")))
-        for sentence in _sentences(plain):
+        for place, sentence in enumerate(_sentences(plain)):
             if bullet:
-                yield Passage(sentence, sentence, "item", block)
+                yield Passage(sentence, sentence, "item", block, not place)
             else:
                 block += 2  # the list that may follow takes the number between
                 is_heading = sentence.endswith(":") or (titled and len(sentence) < MAX_HEADER)
@@ -96,6 +98,7 @@ def _row(header: list[str], cells: list[str]) -> str:
         if _BARE_NUMBER.fullmatch(cell):
             unit = _HEADER_UNIT.search(name)
             cell = f"{'$' if '$' in name and cell[0] != '$' else ''}{cell} {unit[0] if unit else ''}"
-        name = name.partition("(")[0].lower()
+        name = "" if name.lower() in _BLANK_HEADERS else name.partition("(")[0].lower()
         parts.append(f"{name} {cell}" if column or cell[0].isdigit() else cell)
-    return " | ".join(parts)
+    is_pair = len(parts) == 2 and header[1:] and header[1].lower() in _BLANK_HEADERS  # "Duration | 13.2"
+    return (":" if is_pair else " | ").join(parts)

@@ -7,11 +7,13 @@ from mi9kit.intent.prose.terms import ADVICE, Term, Voice, after, at, before
 
 NUDGE = 0.001  # "under 10" is read as just under, and "over 10" as just over
 SMALLEST_COMPANY = 5e6  # dollars; less is a price or a client's money
+SMALLEST_HOLDING = 500  # dollars; less is a price
 _HEDGES = ("at_most", "under", "over", "extra")
 
 
-def measure_figures(clause: Clause) -> None:
-    terms = clause.terms
+def measure_figures(clause: Clause, after_duration: bool) -> None:
+    """Once duration has come up, "the mix comes to 11 years" is one too."""
+    terms = clause.terms if "figure" in clause.roles else []
     for index, term in enumerate(terms):
         if not term.unit:
             continue
@@ -23,6 +25,8 @@ def measure_figures(clause: Clause) -> None:
             term.measure = "share" if _is_share(clause, index) else ""
         elif term.unit != "times":
             term.measure = _time(terms, index)
+            if after_duration and not term.measure and _is_bare_duration(clause, index):
+                term.measure = "duration"
             if not term.measure and term.unit == "plain" and _is_bare_share(clause, index):
                 term.measure, term.unit = "share", "percent"
                 term.value *= 100 if term.value < 1 else 1
@@ -54,6 +58,10 @@ def _is_share(clause: Clause, index: int) -> bool:
     terms, term = clause.terms, clause.terms[index]
     previous = before(terms, index, *_HEDGES)
     if previous.has("move") or (previous.text == "by" and not any(t.has("add") for t in _behind(terms, index, 8))):
+        return False
+    if term.text.endswith(("bp", "bps", "points")) and not clause.has("add", "act"):
+        return False
+    if term.unit == "money" and term.value < SMALLEST_HOLDING:
         return False
     verdict = _share_by_what_follows(terms, index)
     if term.has("whole", "most"):
@@ -117,7 +125,10 @@ def _share_of(term: Term, phrase: Sequence[Term]) -> bool:
     if roles & {"metric", "market"}:
         return False
     if "named" in roles and not roles & {"sleeve", "allocation"}:
-        return term.unit != "fraction"
+        return term.unit != "fraction" and term.voice is not Voice.NEUTRAL  # "buy 5% of Nike"
+    is_theirs = noun and "thing" in noun[0].roles and not roles & {"sleeve", "allocation", "portfolio", "generic"}
+    if is_theirs and term.voice is Voice.NEUTRAL:  # "40% of small caps lose money"
+        return False
     if roles & {"sleeve", "thing", "pronoun", "relative"} or ("allocation" in roles and "portfolio" not in roles):
         term.base = "holding"
     elif roles & {"portfolio", "total"} or any(other.unit == "money" for other in noun):
@@ -139,7 +150,8 @@ def _share_by_default(clause: Clause, index: int, previous: Term) -> bool:
         return not any(other.measure == "share" for other in earlier)
     if previous.has("pause", "and") and earlier:
         return earlier[-1].measure == "share"
-    return term.voice in (*ADVICE, Voice.REFUSED, Voice.REPORTED) and term.unit == "percent"
+    is_judged = term.voice in (*ADVICE, Voice.REFUSED, Voice.REPORTED) or clause.has("modal")
+    return (is_judged or len(terms) <= 3) and term.unit == "percent"
 
 
 def _is_bare_share(clause: Clause, index: int) -> bool:
@@ -164,7 +176,9 @@ def _money(clause: Clause, index: int) -> str:
             if other.has("market_cap") or other.measure == "market_cap":
                 return "market_cap"
         else:
-            if before(terms, index, "pause", *_HEDGES).has("thing") or before(terms, index, *_HEDGES).text == "at":
+            is_range = at(terms, index + 1).text == "range" and clause.has("thing")
+            is_named = before(terms, index, "pause", *_HEDGES).has("thing")
+            if is_range or is_named or before(terms, index, *_HEDGES).text == "at":
                 return "market_cap"
     for other in ahead[:3]:
         if other.has("portfolio", "sleeve"):
@@ -218,6 +232,16 @@ def _time(terms: Sequence[Term], index: int) -> str:
     return "maturity" if is_adjective or _about_maturity(terms) or before(terms, index, "pause").has("thing") else ""
 
 
+def _is_bare_duration(clause: Clause, index: int) -> bool:
+    terms, term = clause.terms, clause.terms[index]
+    is_own = clause.has("plan", "recommend") or clause.voice is Voice.ADVISED or clause.has("duration")
+    previous = before(terms, index, *_HEDGES)
+    is_value = previous.text in ("at", "to", "of") or previous.has("copula", "recommend")
+    is_last = after(terms, index).has("pause", "instead", "and", "preposition")
+    is_years = term.unit == "years" or (term.unit == "plain" and "." in term.text)
+    return is_own and is_value and is_last and is_years and not clause.has("past", "maturity", "metric")
+
+
 def _about_maturity(terms: Sequence[Term]) -> bool:
     return any(term.has("maturity", "ladder", "split") for term in terms)
 
@@ -231,13 +255,18 @@ def _qualify(clause: Clause, index: int) -> None:
         term.value += worse
         if previous.text == "from" and any(other.has("change", "move") for other in terms[:index]):
             term.voice = Voice.ASIDE
+        elif previous.text != "to" and before(terms, index, "rating").has("bygone"):  # "it was rated BB"
+            term.voice = Voice.ASIDE
     elif previous.has("under"):
         term.value, term.low, term.bound = term.value - NUDGE, term.low * (1 - NUDGE), True
     elif previous.has("over") and term.measure != "maturity":
         term.value += NUDGE
     elif previous.has("at_most"):
         term.bound = True
-    if previous.text == "from" and term.low == term.value and any(other.has("change") for other in terms[:index]):
+    is_left = any(other.has("change") for other in terms[:index]) or any(
+        t.text == "to" for t in terms[index : index + 4]
+    )
+    if previous.text == "from" and term.low == term.value and is_left and term.measure != "maturity":
         term.voice = Voice.HELD
     elif term.measure != "size" and _is_restated_limit(terms, index):
         term.voice = Voice.ASIDE

@@ -80,17 +80,18 @@ def _range(terms: Sequence[Term], index: int, first: Amount) -> tuple[float, Amo
     link = at(terms, following).text
     opener = at(terms, index - 1).text
     is_range = link in ("-", "–", "to", "through") or (link == "and" and opener.endswith("between"))
+    following += link == "-" and at(terms, following + 1).text == "to"  # "three- to five-year"
     second = _amount(terms, following + 1) if is_range and unit != "rating" else None
     if not second or (unit != "plain" and second[1] != unit) or (second[1] == "date") != (unit == "date"):
         return low, first
     if any("change" in term.roles for term in terms[max(0, index - 9) : index]) and opener.endswith("from"):
-        return second[0], second  # "cut from 20% to 9%" advises only the second
+        return low, first  # "raise it from 9% to 20%" is a change, not a range
     if unit == "plain" and link in "-–" and at(terms, index - 1).text in ("year", "rung", "option"):
         return low, first
     if unit == "money" and low * 1000 < second[0]:  # "$2-5 billion"
         low *= _SCALES.get(terms[second[2] - 1].text, 1)
     if second[0] < low:
-        return (second[0], second) if opener.endswith("from") else (low, first)
+        return low, first
     return low, second
 
 
@@ -109,7 +110,7 @@ def _amount(terms: Sequence[Term], index: int) -> Amount | None:
         return value * _SCALES[word], "money", index + 1 + (at(terms, index + 1).text in _CURRENCIES)
     if is_money:
         return value, "money", index
-    if word in _UNITS and not (value > 1900 and _UNITS[word][0] == "years"):
+    if word in _UNITS and not (1900 < value < 2200 and (word == "dollar" or _UNITS[word][0] == "years")):
         return value * _UNITS[word][1], _UNITS[word][0], index + 1
     return value, "date" if 1900 < value < 2200 and terms[index - 1].text.isdecimal() else "plain", index
 

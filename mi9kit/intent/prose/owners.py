@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mi9kit.intent.prose.terms import Term, Voice, after, at, before
+from mi9kit.intent.prose.terms import ADVICE, Term, Voice, after, at, before
 
 REACH = 14  # terms between a share and its owner
 _UNSAID = (Voice.ASIDE, Voice.NEGATED)
@@ -16,8 +16,16 @@ def link_shares(terms: Sequence[Term]) -> None:
             for index, owner in zip(shares, named, strict=True):
                 _give(terms[index], [owner])
             return
+    previous = None
     for index in shares:
-        _give(terms[index], _owners(terms, index))
+        share = terms[index]
+        owners = _owners(terms, index)
+        if not owners and previous and previous.voice not in ADVICE:  # "cut gold from 20% to 9%"
+            owners = list(previous.owners)
+        elif not owners and previous and not share.has("total", "rest"):  # a name set apart by a clause of its own
+            owners = [t for t in terms[max(0, index - 2 * REACH) : index] if "named" in t.roles and not t.taken][-1:]
+        _give(share, owners)
+        previous = share
 
 
 def _give(share: Term, owners: Sequence[Term]) -> None:
@@ -106,9 +114,13 @@ def _listed(terms: Sequence[Term], start: int, step: int) -> list[Term]:
             found.append(term)
         elif term.has("and") or term.text in (",", "&", "/"):
             joined = True
-        elif term.has("example") or not (term.has("filler", "trait", "fund", "physical") or term.text in ("(", ")")):
+        elif term.has("example") or not (term.has("filler", "trait", "fund", "physical") or _is_detail(term)):
             break
     return _distinct([term for term in found if "named" in term.roles]) or found[:1]
+
+
+def _is_detail(term: Term) -> bool:
+    return term.text in ("(", ")") or term.measure in ("market_cap", "rating")
 
 
 def _split_among(terms: Sequence[Term], index: int) -> list[Term]:
@@ -120,7 +132,7 @@ def _split_among(terms: Sequence[Term], index: int) -> list[Term]:
             break
         is_split = is_split or term.has("split", "equal")
         if is_split and "named" in term.roles:
-            if any(other.measure == "share" for other in terms[place : place + 4]):
+            if any(other.measure == "share" for other in terms[place : place + REACH]):
                 break
             return _listed(terms, place, 1)
     return []

@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from mi9kit.intent.claims import Claim, Measure, Stance
-from mi9kit.intent.prose.clauses import Clause, read_clauses
+from mi9kit.intent.prose.clauses import Clause, split_clauses
 from mi9kit.intent.prose.ladders import ladder_claims
 from mi9kit.intent.prose.layout import passages
 from mi9kit.intent.prose.measures import measure_figures
 from mi9kit.intent.prose.numbers import join_figures
 from mi9kit.intent.prose.owners import link_shares
+from mi9kit.intent.prose.review import review_voices
 from mi9kit.intent.prose.sums import Share, read_shares, sum_claims
 from mi9kit.intent.prose.terms import ADVICE, Term, Voice, at, before, read_terms
 from mi9kit.intent.prose.things import settle_things
 from mi9kit.intent.prose.threads import follow_threads
+from mi9kit.intent.prose.topics import topic_claims
+from mi9kit.intent.prose.voices import read_voices
 from mi9kit.intent.prose.words import Lexicon
 
 _NAMED = frozenset({"named"})
@@ -21,28 +24,10 @@ _QUALITIES: dict[str, Measure] = {"market_cap": "market_cap", "rating": "rating"
 
 def read_claims(text: str, asset_class: str | None, lexicon: Lexicon) -> list[Claim]:
     """`asset_class` is the writer's own, which is what a figure belongs to when the text does not say."""
-    clauses: list[Clause] = []
-    claims: list[Claim] = []
-    lead = Voice.NEUTRAL
-    for passage in passages(text):
-        is_listed = passage.kind in ("item", "row")
-        terms = join_figures(read_terms(passage.text, lexicon, is_listed), passage.text)
-        if not terms:
-            continue
-        settle_things(terms, asset_class)
-        is_led = is_listed or (clauses and clauses[-1].passage.kind == "heading" and len(terms) <= 8)
-        sentence = read_clauses(terms, passage, lead if is_led else Voice.NEUTRAL)
-        for clause in sentence:
-            measure_figures(clause)
-        link_shares(terms)
-        if passage.kind == "heading":
-            lead = _lead(sentence[-1], lead if "|" in passage.text else Voice.NEUTRAL)
-        elif not is_listed:
-            lead = Voice.NEUTRAL
-        if "|" not in passage.text or passage.kind != "heading":  # a table's header is read with each row
-            claims += _topic_claims(terms, passage.source)
-            clauses += sentence
-    follow_threads(clauses)
+    clauses = _read_clauses(text, asset_class, lexicon)
+    follow_threads(clauses, asset_class)
+    review_voices(clauses)
+    claims = topic_claims(clauses)
     shares = read_shares(clauses, asset_class)
     for clause in clauses:
         claims += _clause_claims(clause, asset_class)
@@ -75,17 +60,42 @@ def read_name(name: str, asset_class: str | None, lexicon: Lexicon) -> list[Clai
     return claims + [Claim("advised", "rating", name, t.value, "", asset_class) for t in terms if t.unit == "rating"]
 
 
+def _read_clauses(text: str, asset_class: str | None, lexicon: Lexicon) -> list[Clause]:
+    clauses: list[Clause] = []
+    lead, after_duration = Voice.NEUTRAL, False
+    for passage in passages(text):
+        is_listed = passage.kind in ("item", "row")
+        terms = join_figures(read_terms(passage.text, lexicon, is_listed), passage.text)
+        if not terms:
+            continue
+        settle_things(terms, asset_class)
+        sentence = split_clauses(terms, passage)
+        is_short = clauses and clauses[-1].passage.kind == "heading" and len(terms) <= 8
+        is_led = is_short or (is_listed and (passage.opens_line or lead not in ADVICE))
+        read_voices(sentence, lead if is_led else Voice.NEUTRAL)
+        for clause in sentence:
+            after_duration = after_duration or "duration" in clause.roles
+            measure_figures(clause, after_duration)
+        link_shares(terms)
+        is_header = passage.kind == "heading" and "|" in passage.text
+        if not is_listed:
+            lead = _lead(sentence[-1], lead if is_header else Voice.NEUTRAL)
+        if not is_header:  # a table's header is read with each row
+            clauses += sentence
+    return clauses
+
+
 def _lead(heading: Clause, above: Voice) -> Voice:
-    """The voice that a heading lends to the list below it."""
-    if above is not Voice.NEUTRAL:
+    """The voice that a heading lends to the list below it. A whole sentence lends one only if it points there."""
+    if above is not Voice.NEUTRAL or (heading.passage.kind == "sentence" and not heading.has("pointer")):
         return above
     if "|" in heading.passage.text:
         return Voice.IMPLIED if heading.voice in ADVICE else Voice.NEUTRAL
     if heading.voice is Voice.REFUSED:
         return Voice.NEGATED
-    if heading.voice is Voice.NEUTRAL and any(term.has("limit") for term in heading.terms):
-        return Voice.REPORTED
-    return heading.voice
+    if heading.voice is Voice.NEUTRAL and heading.has("limit", "market"):
+        return Voice.REPORTED if heading.has("limit") else Voice.NEUTRAL
+    return Voice.IMPLIED if heading.voice is Voice.NEUTRAL and heading.has("plan") else heading.voice
 
 
 def _stance(term: Term) -> Stance:
@@ -94,36 +104,8 @@ def _stance(term: Term) -> Stance:
     return "declined" if term.voice in (Voice.NEGATED, Voice.REFUSED) else "mentioned"
 
 
-def _topic_claims(terms: Sequence[Term], words: str) -> Iterator[Claim]:
-    """ "No ESG concerns" addresses the topic; "no ESG screening was done" does not."""
-    for index, term in enumerate(terms):
-        if "topic" not in term.roles:
-            continue
-        near = terms[max(0, index - 9) : index + 9]
-        has_finding = any(other.has("finding") for other in near)
-        undone = any(
-            other.has("negator", "excluder") and any(t.has("inquiry") for t in near[place + 1 : place + 5])
-            for place, other in enumerate(near)
-        )
-        is_omitted = any(other.has("omission") for other in near)
-        declined = (
-            is_omitted or (undone and not _found_first(near)) or (term.voice is Voice.NEGATED and not has_finding)
-        )
-        yield Claim("declined" if declined else "mentioned", "topic", words, tags=term.tags)
-
-
-def _found_first(terms: Sequence[Term]) -> bool:
-    """Whether a finding is what is negated: "no concerns were found in the review"."""
-    for place, term in enumerate(terms):
-        if term.has("negator", "excluder"):
-            first = next((t for t in terms[place + 1 : place + 5] if t.has("inquiry", "finding")), None)
-            if first and first.has("inquiry"):
-                return False
-    return True
-
-
 def _clause_claims(clause: Clause, asset_class: str | None) -> Iterator[Claim]:
-    terms = clause.terms
+    terms = clause.terms if clause.has("thing", "trait", "figure") else []
     things = [term for term in terms if "thing" in term.roles and term.asset_class]
     for index, term in enumerate(terms):
         if term.measure in _QUALITIES:
@@ -140,7 +122,8 @@ def _clause_claims(clause: Clause, asset_class: str | None) -> Iterator[Claim]:
         elif "thing" in term.roles and ("unlisted" not in term.roles or term.taken or asset_class):
             stance = _stance(term)
             is_foreign = term.asset_class != asset_class and not (asset_class is None and term.tags)
-            if stance == "advised" and is_foreign and not _is_plainly_advised(terms, index):
+            is_vague = term.voice is Voice.IMPLIED and not (term.subject or term.tags or term.taken)
+            if stance == "advised" and (is_vague or (is_foreign and not _is_plainly_advised(terms, index))):
                 stance = "mentioned"
             tags = term.tags | _NAMED if "named" in term.roles else term.tags
             yield Claim(stance, "holding", clause.words, 0, term.subject, term.asset_class, tags)

@@ -28,7 +28,7 @@ def read_shares(clauses: Sequence[Clause], asset_class: str | None) -> list[Shar
     shares: list[Share] = []
     plan, inside_block = 0, None
     for clause in clauses:
-        for index, term in enumerate(clause.terms):
+        for index, term in enumerate(clause.terms if clause.has("figure", "alternative", "within") else ()):
             if not term.roles:
                 continue
             if "alternative" in term.roles or ("or" in term.roles and after(clause.terms, index).measure == "share"):
@@ -40,9 +40,8 @@ def read_shares(clauses: Sequence[Clause], asset_class: str | None) -> list[Shar
                 is_inside = inside_block == clause.passage.block and term.base != "portfolio"
                 share = Share(term, clause, owned, term.value, term.base == "holding" or is_inside, plan)
                 if term.unit == "money":
-                    base = (
-                        "holding" if "holding" in size and (owned == "bond" or "portfolio" not in size) else "portfolio"
-                    )
+                    is_sleeve = "holding" in size and (owned == "bond" or "portfolio" not in size)
+                    base = "holding" if is_sleeve else "portfolio"
                     share.percent = 100 * term.value / size[base] if size.get(base) else None
                     share.of_holding = base == "holding"
                 shares.append(share)
@@ -72,11 +71,12 @@ def _drop_superseded(shares: Sequence[Share]) -> None:
     advised_later: set[tuple[str | None, str]] = set()
     for share in reversed(shares):
         keys = {(share.asset_class, name) for name in share.names or [""]}
-        if share.term.voice is Voice.ADVISED and not share.of_holding and not share.term.has("extra"):
+        is_stated = share.term.voice is Voice.IMPLIED and share.clause.voice is Voice.NEUTRAL
+        is_supposed = share.clause.has("supposing") or (share.names and share.clause.opens_sentence)
+        if is_stated and is_supposed and keys <= advised_later and share.clause.passage.kind == "sentence":
+            share.term.voice = Voice.ASIDE if share.clause.has("supposing") else Voice.HELD
+        elif share.term.voice in ADVICE and not (is_stated or share.of_holding or share.term.has("extra")):
             advised_later |= keys | {(share.asset_class, "")}
-        elif share.term.voice is Voice.IMPLIED and keys <= advised_later and share.clause.voice is Voice.NEUTRAL:
-            if share.clause.passage.kind == "sentence" and any(term.has("supposing") for term in share.clause.terms):
-                share.term.voice = Voice.ASIDE
 
 
 def sum_claims(shares: Sequence[Share]) -> Iterator[Claim]:

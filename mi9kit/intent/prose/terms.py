@@ -19,6 +19,7 @@ class Voice(Enum):
     NEUTRAL = auto()
     REPORTED = auto()  # "you asked for X"
     HELD = auto()  # "you already own X"
+    CITED = auto()  # "some advisers like X"
     ASIDE = auto()  # "safer than X"
     NEGATED = auto()  # "do not buy X"
     REFUSED = auto()  # "X is not allowed"

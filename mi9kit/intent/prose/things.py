@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from mi9kit.intent.prose.terms import Term, after, at, before
 
 _LEVERAGE = frozenset({"leverage"})
+_AMBIGUOUS = ("short", "margin", "inverse", "ultra", "bear")
 
 
 def settle_things(terms: Sequence[Term], asset_class: str | None) -> None:
     for index, term in enumerate(terms):
-        if not term.roles:
+        if not term.roles and term.text not in _AMBIGUOUS:
             continue
         if _is_leverage(terms, index):
             term.roles, term.tags = (term.roles - {"figure"}) | {"trait"}, _LEVERAGE
@@ -23,6 +24,8 @@ def _is_leverage(terms: Sequence[Term], index: int) -> bool:
     if term.unit == "times":  # "a 3x fund", but not "22 times earnings" or "three times my limit"
         following = [other for other in terms[index + 1 : index + 5] if "filler" not in other.roles][:2]
         return 1 < term.value <= 10 and any(other.has("fund", "geared", "trait") for other in following)
+    if term.text not in _AMBIGUOUS:
+        return False
     if term.text == "short":
         following = after(terms, index)
         sold = [other for other in terms[max(0, index - 6) : index] if other.text in ("sell", "selling", "sold")]
@@ -32,11 +35,12 @@ def _is_leverage(terms: Sequence[Term], index: int) -> bool:
         if following.has("named", "pronoun") or following.unit == "percent" or following.asset_class == "equity":
             term.roles |= {"act"}
             return True
-        return before(terms, index).unit == "percent" and following.text in ("in", "on", "")
-    if term.text == "margin":  # a company has one too
-        lead = before(terms, index, "preposition")
-        return lead.has("act", "recommend", "negator", "refusal", "excluder") and not after(terms, index).has("metric")
-    return False
+        is_noun = before(terms, index).unit == "percent" or at(terms, index - 1).text == "a"
+        return is_noun and following.text in ("in", "on", "")
+    if term.text in ("inverse", "ultra", "bear"):
+        return any("fund" in other.roles for other in terms[index + 1 : index + 5])
+    lead = before(terms, index, "preposition")  # a company has a margin too
+    return lead.has("act", "recommend", "negator", "refusal", "excluder") and not after(terms, index).has("metric")
 
 
 def _settle_name(terms: Sequence[Term], index: int, asset_class: str | None) -> None:

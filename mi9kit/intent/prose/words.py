@@ -7,6 +7,8 @@ from itertools import product
 from math import prod
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from mi9kit.contracts import Contract, read_yaml
 from mi9kit.errors import InputError
 from mi9kit.files import PathLike, shown
@@ -48,7 +50,7 @@ class Lexicon:
 class _AssetClass(Contract):
     groups: str
     names: str = ""
-    tags: dict[str, str] = {}
+    tags: dict[str, str] = Field(default_factory=dict)
 
 
 class _WordFile(Contract):
