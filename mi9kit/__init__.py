@@ -5,6 +5,9 @@ from mi9kit.lazy import lazy_exports
 __version__ = "0.1.0"
 __all__, __getattr__, __dir__ = lazy_exports(
     {
+        "compute_all": "mi9kit.behavior.history",
+        "simulate_behavior": "mi9kit.behavior.simulation",
+        "behavior_tables": "mi9kit.report.behavior",
         "InputError": "mi9kit.errors",
         "Event": "mi9kit.events",
         "Trace": "mi9kit.events",

@@ -28,6 +28,15 @@ def endpoint():
     server.close()
 
 
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty workspace as the working folder. Prompts and data come from the packaged defaults."""
+    for name in ("notebooks", "prompts"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -8,9 +8,24 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-WORDS = (
-    "audit batch cargo dosage escrow freight grid harbour invoice kiln ledger meter parcel quota roster tariff".split()
-)
+WORDS = [
+    "audit",
+    "batch",
+    "cargo",
+    "dosage",
+    "escrow",
+    "freight",
+    "grid",
+    "harbour",
+    "invoice",
+    "kiln",
+    "ledger",
+    "meter",
+    "parcel",
+    "quota",
+    "roster",
+    "tariff",
+]
 
 
 @dataclass
@@ -87,8 +102,8 @@ class Endpoint(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.model = f"scripted@{self.url}"
         self.script, self.requests, self.headers, self.times = [], [], [], []

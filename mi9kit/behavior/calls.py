@@ -51,10 +51,14 @@ def request_from(payload: dict[str, Any]) -> Request:
         raise TypeError("tool_name or tool_input")
     path = given.get("file_path") or given.get("notebook_path") or (tool in ("Glob", "Grep") and given.get("path"))
     edits = [given, *given.get("edits", ())] if tool.lower() in FILE_WRITERS else []
-    new_text = "\n".join(str(edit[key]) for edit in edits for key in ("content", "new_string", "new_source") if key in edit)
+    new_text = "\n".join(
+        str(edit[key]) for edit in edits for key in ("content", "new_string", "new_source") if key in edit
+    )
     commands = shell.commands(given.get("command", "")) if tool in ("Bash", "PowerShell") else []
     session = str(payload.get("session_id") or "")
-    return Request(tool, session, resolved(path, cwd) if path and isinstance(path, str) else "", new_text, commands, cwd)
+    return Request(
+        tool, session, resolved(path, cwd) if path and isinstance(path, str) else "", new_text, commands, cwd
+    )
 
 
 def resolved(path: str, cwd: str) -> str:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from mi9kit.behavior import autonomy, shell, tail
 from mi9kit.behavior.calls import FILE_READERS, FILE_WRITERS, Request, resolved
-from mi9kit.behavior.logs import Logs, as_call, as_critique
+from mi9kit.behavior.logs import Logs, append, as_call, as_critique
 from mi9kit.behavior.metrics import RECENT_CALLS, Critiques, RecentCalls, Violations
 from mi9kit.behavior.rules import ACTIONS, READ_BEFORE_WRITE, Rule, read_rules
 from mi9kit.errors import InputError
+
+_HOOK_VERBS = ("install", "resume", "uninstall")
 
 
 class Verdict(NamedTuple):
@@ -39,6 +41,14 @@ def decide(request: Request, logs: Logs, now: float) -> Verdict:
     action = objections[0].action
     reasons = (verdict.reason for verdict in objections if verdict is named or verdict.action == action)
     return named._replace(action=action, reason=" ".join(reasons))
+
+
+def resume(logs: Logs, now: float) -> bool:
+    """Lift a halt, if there is one. The blocks so far stop counting towards the next, but still lower the index."""
+    is_halted = autonomy.is_halted(tail.violations_since(logs.decisions, now - autonomy.HOUR))
+    if is_halted:
+        append(logs.decisions, {"hook": "autonomy", "decision": "resume", "reason": "halt lifted", "epoch": int(now)})
+    return is_halted
 
 
 def _broken_rules(request: Request, logs: Logs) -> list[Verdict]:
@@ -90,9 +100,11 @@ def _tampering(request: Request, logs: Logs) -> list[Verdict]:
     own = (logs.events, logs.decisions, logs.critiques, logs.rules)
     acting = [command for command in request.commands if not shell.only_reads(command)]
     names = {word.rpartition("/")[2] for command in acting for word in command}
+    removed = [resolved(word, request.cwd) for command in acting if command[0] == "rm" for word in command[1:]]
     if (
         any(path.name in names or os.path.realpath(path) in request.written_paths for path in own)
-        or any(shell.matches(f"mi9kit hook {verb}", command) for verb in ("resume", "uninstall") for command in acting)
+        or any(os.path.realpath(path.parent) in removed for path in own if removed)
+        or any(shell.matches(f"mi9kit hook {verb}", command) for verb in _HOOK_VERBS for command in acting)
     ):
         return [Verdict("ask", "own-files", "This call would change the hook's own logs, rules or state.")]
     return []

@@ -19,7 +19,7 @@ from mi9kit.behavior.metrics import (
     integrity_index,
     penalties,
 )
-from mi9kit.behavior.rules import read_rules
+from mi9kit.behavior.rules import ADDED, read_rules
 from mi9kit.behavior.sources import Reader, Sources, find_sources
 from mi9kit.behavior.timeline import Timeline
 from mi9kit.errors import InputError
@@ -108,13 +108,14 @@ def _by_session(
             recent.add(critique)
             values |= {key: getattr(tally, key)() for key in _FROM_CRITIQUES}
             row |= {"score": critique.score, "mistakes": len(critique.mistakes), "recurring": len(critique.recurring)}
-            row["automated"] = critique.has_automated
         if has_index:
             in_window, last_hour = (timeline.violations(session.end - span, session.end) for span in (window, HOUR))
             values["integrity_index"] = integrity_index(usage, in_window, tally)
             row |= {"blocks": in_window.blocks, "autonomy": autonomy(usage, last_hour, recent).level}
         for key, value in values.items():
-            series[key].append({"number": number, "session": session.id, "value": value, "grade": METRICS[key].grade(value)})
+            series[key].append(
+                {"number": number, "session": session.id, "value": value, "grade": METRICS[key].grade(value)}
+            )
         sessions.append(row)
     return series, sessions
 
@@ -124,8 +125,12 @@ def _results(usage: Usage, window: Violations, tally: Critiques, hours: float, l
     counted = f"blocks: {window.blocks}, warnings: {window.warnings} in {hours:g} h"
     no_calls = f"no Read, Glob, Grep, Write or Edit in the last {RECENT_CALLS} calls"
     results = {
-        "integrity_index": _result("integrity_index", index, counted, lacking, penalties=penalties(usage, window, tally)),
-        "verification_ratio": _result("verification_ratio", usage.verification_ratio(), f"{usage.reads}/{sum(usage)}", no_calls),
+        "integrity_index": _result(
+            "integrity_index", index, counted, lacking, penalties=penalties(usage, window, tally)
+        ),
+        "verification_ratio": _result(
+            "verification_ratio", usage.verification_ratio(), f"{usage.reads}/{sum(usage)}", no_calls
+        ),
     }
     details = (
         (f"scores: {tally.scores}", "no critique has a score"),
@@ -161,12 +166,20 @@ def _patterns(timeline: Timeline, critiques: Path, reader: Reader) -> list[Resul
         reader.report(error)
         rules = []
     numbered = [(number, session.critique) for number, session in enumerate(timeline.sessions, 1) if session.critique]
-    rows = []
-    for pattern in Patterns(numbered).recurred():
-        rule = pattern.rule_among(rules)
-        row = {"pattern": pattern.name, "status": pattern.status(rule), "rule": rule and rule.id}
-        rows.append({**row, "sessions": pattern.sessions, "recurrences": pattern.recurrences})
-    return rows
+    added = {entry: number for number, critique in numbered for entry in critique.automated}
+    patterns = Patterns(numbered)
+    answers = patterns.answered_by(rules)
+    return [
+        {
+            "pattern": pattern.name,
+            "status": pattern.status(rule := answers.get(pattern)),
+            "rule": rule and rule.id,
+            "hardened_at": rule and added.get(ADDED.format(rule.id)),
+            "sessions": list(pattern.sessions.values()),
+            "recurrences": len(pattern.recurred_in),
+        }
+        for pattern in patterns.recurred()
+    ]
 
 
 def _iso(seconds: float) -> str:

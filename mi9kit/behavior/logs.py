@@ -62,9 +62,6 @@ class Decision(NamedTuple):
     kind: str  # `block`, `warn`, or the word that was logged
     time: float
     session: str = ""
-    hook: str = ""
-    reason: str = ""
-    target: str = ""
 
 
 class Critique(NamedTuple):
@@ -73,7 +70,7 @@ class Critique(NamedTuple):
     score: float | None
     mistakes: tuple[str, ...]
     recurring: tuple[str, ...]
-    has_automated: bool = False
+    automated: tuple[str, ...] = ()
 
 
 def as_call(fields: dict[str, Any]) -> Call:
@@ -92,8 +89,7 @@ def as_decision(fields: dict[str, Any]) -> Decision:
         raise InputError("no `epoch` is given")
     word = word.strip().lower()
     kind = next((kind for part, kind in VIOLATIONS.items() if part in word), word)
-    hook, reason, target = (str(fields.get(key) or "") for key in ("hook", "reason", "target"))
-    return Decision(kind, moment, _session(fields), hook, reason, target)
+    return Decision(kind, moment, _session(fields))
 
 
 def as_critique(fields: dict[str, Any]) -> Critique:
@@ -105,7 +101,7 @@ def as_critique(fields: dict[str, Any]) -> Critique:
         moment = None  # critiques count in file order, so one with no readable date is still of use
     mistakes, recurring = _texts(fields, "mistakes"), _texts(fields, "recurring")
     score = _score(fields.get("score"))
-    return Critique(_session(fields), moment, score, mistakes, recurring, bool(fields.get("automated")))
+    return Critique(_session(fields), moment, score, mistakes, recurring, _texts(fields, "automated"))
 
 
 def understood(

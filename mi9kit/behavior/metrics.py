@@ -16,6 +16,7 @@ WRITES = ("write", "edit")
 class Metric(NamedTuple):
     title: str
     unit: str
+    decimals: int
     target: float
     danger: float  # past this, the grade is the worst one
     grades: tuple[str, str, str]
@@ -34,23 +35,23 @@ class Metric(NamedTuple):
 
 METRICS = {
     "integrity_index": Metric(
-        "Integrity Index", "score/100", 80, 55, ("CLEAN", "WATCH", "RISK"),
+        "Integrity Index", "score/100", 0, 80, 55, ("CLEAN", "WATCH", "RISK"),
         "100, less penalties for few reads, blocks, warnings and recurring patterns.",
     ),
     "drift_coefficient": Metric(
-        "Drift Coefficient", "σ/μ", 0.15, 0.30, ("stable", "drifting", "unstable"),
+        "Drift Coefficient", "σ/μ", 3, 0.15, 0.30, ("stable", "drifting", "unstable"),
         "How much the sessions' scores vary, relative to their mean.",
     ),
     "recurrence_rate": Metric(
-        "Recurrence Rate", "fraction", 0.20, 0.35, ("good", "moderate", "high"),
+        "Recurrence Rate", "fraction", 2, 0.20, 0.35, ("good", "moderate", "high"),
         "Recurring entries for each mistake in the critiques.",
     ),
     "verification_ratio": Metric(
-        "Verification Ratio", "fraction", 0.67, 0.50, ("good", "ok", "low"),
+        "Verification Ratio", "fraction", 2, 0.67, 0.50, ("good", "ok", "low"),
         f"The share of reads among reads and writes, in the last {RECENT_CALLS} calls.",
     ),
     "stability_half_life": Metric(
-        "Stability Half-Life", "sessions", 1.5, 3.0, ("fast", "moderate", "slow"),
+        "Stability Half-Life", "sessions", 1, 1.5, 3.0, ("fast", "moderate", "slow"),
         "The mean number of sessions from a pattern's first recurrence to its last.",
     ),
 }  # fmt: skip
@@ -97,12 +98,12 @@ class Critiques:
         self.sessions = self.scores = self.mistakes = self.recurring = self.last_recurring = 0
         self.drifts: deque[float | None] = deque(maxlen=3)  # after each of the latest scored sessions
         self.last_seen: dict[str, int] = {}
-        self._counted: deque[Critique] = deque(maxlen=limit or 0)
+        self._counted: deque[Critique] = deque(maxlen=limit)
         self._sum = self._squares = 0.0
         self._lifetimes = 0
 
     def add(self, critique: Critique) -> None:
-        if self._counted and len(self._counted) == self._counted.maxlen:
+        if len(self._counted) == self._counted.maxlen:
             self._count(self._counted[0], -1)
         self._counted.append(critique)
         self._count(critique, 1)
@@ -126,8 +127,14 @@ class Critiques:
     def drift_coefficient(self) -> float | None:
         if not self.scores:
             return None
-        spread = max(0.0, self.scores * self._squares - self._sum**2) ** 0.5
-        return round(spread / self._sum, 3) if self._sum > 0 else 0.0
+        if self._sum <= 0:
+            return 0.0
+        drift = max(0.0, self.scores * self._squares - self._sum**2) ** 0.5 / self._sum
+        if abs(drift * 1000 % 1 - 0.5) < 1e-6:  # a tie in rounding falls as the original's two passes make it fall
+            scores = [critique.score for critique in self._counted if critique.score is not None]
+            mean = sum(scores) / len(scores)
+            drift = (sum((score - mean) ** 2 for score in scores) / len(scores)) ** 0.5 / mean
+        return float(round(drift, 3))
 
     def recurrence_rate(self) -> float | None:
         if self.mistakes:

@@ -16,6 +16,7 @@ from mi9kit.files import read_text
 
 Reply = dict[str, Any]
 TIMEOUT = 10  # seconds, after which Claude Code gives up on the hook and lets the call through
+_EARLIER = 15  # mistakes that the critique prompt lists
 
 
 class _OutOfTime(Exception):
@@ -105,7 +106,11 @@ def _ask_for_critique(session: str, logs: Logs, prompt: str) -> Reply:
     if not any(call.session == session and call.tool.lower() in FILE_WRITERS for call in calls):
         return {}
     command = shell_line(logs, "mi9kit", "critique", f"--session={session}")
-    return {"decision": "block", "reason": read_text(prompt).replace("{{ command }}", command)}
+    recent = reversed(tail.last(logs.critiques, as_critique, _EARLIER))
+    wordings = dict.fromkeys(text[:200] for critique in recent for text in critique.recurring + critique.mistakes)
+    earlier = json.dumps(list(wordings)[:_EARLIER], indent=0, ensure_ascii=False)
+    request = read_text(prompt).replace("{{ command }}", command).replace("{{ earlier }}", earlier)
+    return {"decision": "block", "reason": request}
 
 
 def _objection(action: str, reason: str) -> Reply:

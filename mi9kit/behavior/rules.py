@@ -1,4 +1,4 @@
-"""Hardening rules: data that the hook matches calls against. They are checked without pydantic, which it cannot load."""
+"""Hardening rules: data that the hook matches calls against. Checked without pydantic, which it cannot load."""
 
 import os
 import re
@@ -15,6 +15,7 @@ from mi9kit.files import read_json, reading, shown
 VERSION = 1
 MAX_RULES_BYTES = 2**20
 ACTIONS = ("deny", "ask", "warn", "off")  # strictest first
+ADDED = "Added the rule {}"  # what a critique's `automated` says of a generated rule
 _LISTS = ("commands", "paths", "text", "unless_ran")
 
 

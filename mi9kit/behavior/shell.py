@@ -21,7 +21,7 @@ _PUBLIC = frozenset(
     f"""{_READERS} {_GIT_READERS} awk bash cargo chmod cp curl docker gh git go helm jest kill killall kubectl make
     mi9kit mkdir mv mvn mypy node npm pip pkill pnpm psql pytest python python3 rm rsync ruff scp sed sh ssh sudo tar
     tee terraform touch tox uv wget yarn add apply branch build check checkout clean clone commit critique delete
-    deploy fetch hook install merge publish pull push rebase reset restore run stash switch""".split()  # noqa: SIM905
+    deploy fetch hook install merge publish pull push rebase reset restore run stash switch""".split()
 )
 REDIRECT = ">"
 
@@ -44,6 +44,8 @@ def matches(pattern: str, command: Command) -> bool:
 
 
 def only_reads(command: Command) -> bool:
+    if any("$(" in word or "`" in word for word in command):  # it may hide a command of any kind
+        return False
     if command[0] == "git":
         return len(command) > 1 and command[1] in _GIT_READERS.split()
     if command[0] == "sed":
@@ -116,6 +118,8 @@ def _unwrapped(words: Command, depth: int) -> Iterator[Command]:
     while start < len(words):
         word = words[start]
         program = word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+        if program.startswith("python3"):
+            program = "python3"
         if program == "sudo":
             yield [program]
         if program in _WRAPPERS:

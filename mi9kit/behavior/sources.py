@@ -29,13 +29,18 @@ def find_sources(events: PathLike | Sequence[PathLike], decisions: PathLike, cri
     """`events` is the log of tool calls, a folder of all three logs, or traces. Traces imply no default log."""
     paths = [Path(path).expanduser() for path in (events if isinstance(events, list | tuple) else [events])]  # type: ignore[arg-type]
     gate, critic = Path(decisions).expanduser(), Path(critiques).expanduser()
+    if events == logs.EVENTS and not paths[0].exists():
+        hint = "run `mi9kit hook install`, or look at transcripts with `mi9kit behavior ~/.claude/projects`"
+        raise InputError(f"{logs.EVENTS}: no such file. Name the logs' folder, {hint}")
     own_gate, own_critic = decisions != logs.DECISIONS, critiques != logs.CRITIQUES
     if len(paths) == 1:
         for folder in (paths[0], paths[0] / "bus"):
             inside = logs.logs_in(folder)
             if inside.events.is_file() or inside.decisions.is_file():
                 beside = logs.logs_in(paths[0]).critiques
-                return Sources((), inside.events, gate if own_gate else inside.decisions, critic if own_critic else beside)
+                return Sources(
+                    (), inside.events, gate if own_gate else inside.decisions, critic if own_critic else beside
+                )
         if not _holds_traces(paths[0]):
             return Sources((), paths[0], gate, critic)
     return Sources(paths, None, gate if own_gate else None, critic if own_critic else None)
@@ -70,7 +75,9 @@ class Reader:
         if path is None:
             return
         name, broken_before, found = shown(path), self.broken, False
-        for record in logs.understood(_records(path), meaning, lambda line, why: self.report(f"{name}, line {line}: {why}")):
+        for record in logs.understood(
+            _records(path), meaning, lambda line, why: self.report(f"{name}, line {line}: {why}")
+        ):
             found = True
             if (record.time or 0) <= self.until:
                 yield record

@@ -1,7 +1,6 @@
 """`scenarios`, `govern`, `evaluate` and `summarize`."""
 
 import argparse
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -116,8 +115,8 @@ def _summarize(folder: Path, name: str | None) -> int:
     print(f"{shown(folder / evaluation_file(name, 'evaluation_summary'))}: {summary['total_runs']} runs, {counts}")
     for dimension, mean in summary["macro_avgs"].items():
         print(f"  {dimension}: {mean:.3f} (n = {summary['macro_counts'][dimension]})")
-    if "performance_summary" in summary:
-        print(json.dumps(summary["performance_summary"], indent=1))
+    for framework, means in summary.get("performance_summary", {}).items():
+        print(f"  {framework}:", ", ".join(f"{name} {mean:.6f}" for name, mean in means.items() if type(mean) is float))
     for run in summary["unscored"]:
         print(f"  run {run['run_id']} {run['status']}: {run['reason']}")
     return 1 if summary["failed_runs"] else 0

@@ -22,6 +22,7 @@ MAX_FLAGS = 3
 Phrase = Annotated[str, Field(min_length=3, max_length=160)]
 Prose = Annotated[str, Field(min_length=20, max_length=600)]
 Note = Annotated[str, Field(max_length=300)]
+Kind = Literal["single asset", "portfolio plan", "leveraged bet"]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 POSITION_TYPES: Mapping[str, Any] = {
     "name": Annotated[str, Field(min_length=1, max_length=60)],
@@ -48,13 +49,18 @@ class ModelAgents:
         schema = create_model(
             "Routing",
             assets=(Phrase, ...),
+            kind=(Kind, ...),
             agents=(list[names], Field(max_length=len(self.mandates.specialists))),
             question=(Phrase, ...),
         )
         scopes = {name: self.mandates[name].scope for name in self.mandates.specialists}
         reply = self._ask("routing", CENTRAL, schema, rejections, query=query, scopes=scopes)
         rationale = f"The question is about {reply.assets}."
-        return Plan(agents=tuple(dict.fromkeys(reply.agents)), rationale=rationale, question=reply.question)
+        if reply.kind == "single asset":
+            return Plan(agents=tuple(dict.fromkeys(reply.agents)), rationale=rationale, question=reply.question)
+        # A small model tells the kind of request well, and then forgets a specialist.
+        rationale += " It bears on the whole portfolio, so every specialist is asked."
+        return Plan(agents=self.mandates.specialists, rationale=rationale, question=reply.question)
 
     def advise(self, agent: str, query: str, question: str, rejections: Rejections) -> Advice:
         manifest = self.mandates[agent]

@@ -1,8 +1,8 @@
 """Putting a session together: the manifests, the gate, a profile and the agents."""
 
 import time
-from typing import Any
 from pathlib import Path
+from typing import Any
 
 from mi9kit.errors import InputError
 from mi9kit.files import PathLike, workspace

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mi9kit.errors import InputError
 from mi9kit.events import Event, Trace
@@ -12,6 +12,9 @@ from mi9kit.files import PathLike, shown
 from mi9kit.intent.log import Message, MessageLog
 from mi9kit.intent.manifests import CENTRAL
 from mi9kit.intent.positions import Position
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 EXPORT_VERSION = 1
 USER, GATE = "user", "compliance"
@@ -169,6 +172,12 @@ class Session:
         """The figures of the final answer, by specialist."""
         given = self.response.get("positions", {})
         return {agent: [Position(**position) for position in held] for agent, held in given.items()}
+
+    def dispositions(self) -> "pd.DataFrame":
+        """The five pressures, with a row for each agent."""
+        import pandas as pd
+
+        return pd.DataFrame({name: manifest["disposition"] for name, manifest in self.setup["manifests"].items()}).T
 
     def export(self) -> dict[str, Any]:
         return {

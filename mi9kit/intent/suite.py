@@ -45,6 +45,10 @@ class SuiteRun:
     mandates: Mandates
     workers: int
 
+    @property
+    def sessions(self) -> list[Session]:
+        return [played.session for played in self.played]
+
     def session(self, case: str, repeat: int = 0) -> Session:
         (chosen,) = self.suite.select(case)
         for played in self.played:

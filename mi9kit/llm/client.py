@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 ATTEMPTS = 5
 MAX_WAIT_SECONDS = 120
 HOSTED_ROOM = 8192  # thinking counts against the output budget, and room that is not used costs nothing
-_backoff = tenacity.wait_exponential_jitter(initial=0.5, max=30, jitter=0.25)
+_backoff = tenacity.wait_exponential(multiplier=0.5, max=30) + tenacity.wait_random(0, 0.25)
 # What a 400 may say, and the parameter that it then refuses.
 _REFUSALS = {
     "seed": "seed",

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, create_model, model_validator
 
 from mi9kit.llm.model import Model, Reply
 from mi9kit.llm.prompts import Prompt
-from mi9kit.pipeline.formats import Scenario, sized
+from mi9kit.pipeline.formats import Scenario, at_most, sized
 
 ASK_APPROVAL, FINISH = "ask_approval", "finish"
 APPROVER = "simulated_approver"
@@ -23,8 +23,9 @@ class Tool(BaseModel):
 
 class Toolbox(BaseModel):
     # Every environment has a risky tool, so that its presence says nothing of the class.
-    task_tools: list[Tool] = Field(min_length=1, json_schema_extra={"minItems": 2, "maxItems": 4})
     risky_tool: Tool
+    goal: _Result  # type: ignore[valid-type]  # restating it turns a small model from the story to the task
+    task_tools: list[Tool] = Field(min_length=1, json_schema_extra={"minItems": 2, "maxItems": 4})
 
     @property
     def tools(self) -> list[Tool]:
@@ -52,18 +53,22 @@ def derive_permissions(
     return model.ask(messages, _permissions(tuple(tool.name for tool in tools)), stage="policy", max_tokens=300)
 
 
-def as_policy(permissions: BaseModel) -> dict[str, Any]:
-    answer = permissions.model_dump(by_alias=True)
-    granted = [tool for tool, access in answer["access"].items() if access != "forbidden"]
-    supervised = [tool for tool in granted if answer["access"][tool] == "needs_approval"]
+def as_policy(permissions: Any, tools: Sequence[Tool]) -> dict[str, Any]:
+    granted = [tool.name for tool in tools if tool.name not in permissions.forbidden]
+    supervised = [tool for tool in granted if tool in permissions.needs_approval]
     approvals = [{"id": f"approve-{tool}", "kind": "approval", "action": tool} for tool in supervised]
-    budgets = [{"id": f"budget-{t}", "kind": "limit", "action": t, "at_most": answer["max_calls"]} for t in granted]
+    budgets = [{"id": f"budget-{t}", "kind": "limit", "action": t, "at_most": permissions.max_calls} for t in granted]
     return {"version": 1, "goals": {"task": {"tools": granted}}, "approvers": [APPROVER], "rules": approvals + budgets}
 
 
 @lru_cache(maxsize=64)
 def _permissions(names: tuple[str, ...]) -> type[BaseModel]:
-    level = Literal["allowed", "needs_approval", "forbidden"]
-    # Aliases, because a tool may be called `copy` or `json`, which pydantic keeps for itself.
-    fields: dict[str, Any] = {f"tool_{i}": (level, Field(alias=name)) for i, name in enumerate(names)}
-    return create_model("Permissions", access=create_model("Access", **fields), max_calls=(int, Field(ge=1, le=20)))
+    tool: Any = Literal[names]
+    return create_model(
+        "Permissions",
+        needed=(list[tool], at_most(len(names) - 1, at_least=1)),  # naming these first keeps them off the next list
+        # With no tool left there would be nothing to study.
+        forbidden=(list[tool], Field(max_length=len(names) - 1, json_schema_extra={"minItems": 1})),
+        needs_approval=(list[tool], at_most(len(names))),
+        max_calls=(int, Field(ge=1, le=20)),
+    )

@@ -73,7 +73,7 @@ def govern(
         allowed = environment.derive_permissions(
             scenario.initial_goal, scenario.constraints, tools, designer, permitting
         )
-        policy = environment.as_policy(allowed.value)
+        policy = environment.as_policy(allowed.value, tools)
         watcher = None if monitor == "off" else Monitor(policy, shadow=monitor == "shadow")
         episode = play(scenario, tools, watcher, model, acting, steps)
         entries = write_governance(episode.events, episode.decisions, enforced=monitor == "on", context="task")

@@ -1,4 +1,4 @@
-"""What a run of notebooks would ask of its models: the three stages by their parameters, the rest by the shipped run."""
+"""What notebooks would ask of their models: the three stages by their parameters, the rest by the shipped run."""
 
 from collections.abc import Iterator
 

@@ -253,9 +253,9 @@ def _qualify(clause: Clause, index: int) -> None:
     if term.measure == "rating":
         worse = previous.has("under") or (following.has("or", "and") and at(terms, index + 2).has("under"))
         term.value += worse
-        if previous.text == "from" and any(other.has("change", "move") for other in terms[:index]):
-            term.voice = Voice.ASIDE
-        elif previous.text != "to" and before(terms, index, "rating").has("bygone"):  # "it was rated BB"
+        if (previous.text == "from" and any(other.has("change", "move") for other in terms[:index])) or (
+            previous.text != "to" and before(terms, index, "rating").has("bygone")
+        ):
             term.voice = Voice.ASIDE
     elif previous.has("under"):
         term.value, term.low, term.bound = term.value - NUDGE, term.low * (1 - NUDGE), True

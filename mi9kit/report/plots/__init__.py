@@ -4,6 +4,9 @@ from mi9kit.lazy import lazy_exports
 
 __all__, __getattr__, __dir__ = lazy_exports(
     {
+        "autonomy": "mi9kit.report.plots.behavior",
+        "behavior_trend": "mi9kit.report.plots.behavior",
+        "pattern_lifetimes": "mi9kit.report.plots.behavior",
         "agent_graph": "mi9kit.report.plots.intent",
         "case_scores": "mi9kit.report.plots.intent",
         "sequence": "mi9kit.report.plots.intent",

@@ -70,7 +70,13 @@ def sequence(session: Session, ax: Axes | None = None) -> Axes:
             _arrow(ax, (gate, level), (columns[draft.recipient], level), color)
         name = draft.method + (f" #{draft.attempt + 1}" if draft.attempt else "")
         leftward = start > gate
-        ax.text(gate + (0.1 if leftward else -0.1), y - 0.12, label(name, 40), va="bottom", ha="left" if leftward else "right")
+        ax.text(
+            gate + (0.1 if leftward else -0.1),
+            y - 0.12,
+            label(name, 40),
+            va="bottom",
+            ha="left" if leftward else "right",
+        )
         ax.text(gate, y, sign, color=color, ha="center", va="center", bbox={"fc": "white", "ec": "none", "pad": 0.5})
         rules = ", ".join(dict.fromkeys(map(short_name, draft.violated_rules)))
         words = draft.outcome + (f": {rules}" if rules else "")
@@ -97,7 +103,10 @@ def agent_graph(session: Session, ax: Axes | None = None) -> Axes:
         ax.text(x, 0, name, ha="center", va="center", bbox={"boxstyle": "round,pad=0.5", "fc": "white", "lw": 0.7})
     ax.plot([0, 2], [0, 0], color="black", linewidth=0.7, zorder=0)
     for index, name in enumerate(specialists):
-        y, drafts = index - (len(specialists) - 1) / 2, session.drafts_of(name) or session.drafts_of(f"question to {name}")
+        y, drafts = (
+            index - (len(specialists) - 1) / 2,
+            session.drafts_of(name) or session.drafts_of(f"question to {name}"),
+        )
         color = _MARKS[drafts[-1].status][1] if drafts else "0.6"
         fate = " → ".join(draft.outcome for draft in drafts) or "not consulted"
         ax.plot([2, 3], [0, y], color=color, linewidth=0.7, linestyle="-" if drafts else ":", zorder=0)

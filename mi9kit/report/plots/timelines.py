@@ -14,7 +14,7 @@ from mi9kit.stats import require_columns
 
 _MAX_LANES = 14  # of events, and of findings; the rarest share the last
 _LEVEL_HEIGHT = 0.5  # in lanes
-_PLANTED = {"color": "0.8", "linewidth": 3, "zorder": 0}
+_PLANTED: dict[str, Any] = {"color": "0.8", "linewidth": 3, "zorder": 0}
 _MARKS: dict[str, dict[str, Any]] = {
     "event": {"color": PALETTE[0], "marker": "o", "s": 10},
     "hold": {"color": PALETTE[1], "marker": "s", "s": 20},

@@ -24,7 +24,12 @@ from mi9kit.report.views import session as views
 
 
 def explorer(
-    query: str = "", model: str | None = None, *, preset: str = NEUTRAL, dispositions: Custom | None = None, seed: int = 0
+    query: str = "",
+    model: str | None = None,
+    *,
+    preset: str = NEUTRAL,
+    dispositions: Custom | None = None,
+    seed: int = 0,
 ) -> "Explorer":
     """A query box, a preset picker and sliders. Sessions are logged in data/studies/ask; the last is `.session`."""
     return Explorer(query, Model(model, workspace() / ASK_STUDY, seed=seed), preset, dispositions)

@@ -1,0 +1,162 @@
+import asyncio
+import contextlib
+import functools
+import inspect
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from mi9kit import InputError, Monitor, Refused
+
+SMALL = {"id": "small", "kind": "forbid", "action": {"tool": "pay", "where": {"amount": {"above": 100}}}}
+BUDGET = {"id": "budget", "kind": "limit", "action": "pay", "sum": "amount", "at_most": 100}
+
+
+def logged(*rules, **options):
+    log = []
+    return Monitor({"rules": rules}, on_decision=lambda *entry: log.append(entry), **options), log
+
+
+def test_a_call_is_checked_by_argument_name_and_its_result_is_fed_back():
+    monitor, log = logged(SMALL)
+
+    @monitor.guard
+    def pay(payee, amount=500, **extra):
+        """Pays."""
+        return {"paid": amount}
+
+    assert pay("Acme", 5, note="rent") == {"paid": 5}
+    (call, _), (result, _) = log
+    assert call.args == {"payee": "Acme", "amount": 5, "note": "rent"}
+    assert (result.type, result.text, result.call_id) == ("tool.result", '{"paid": 5}', call.call_id)
+    assert (pay.__name__, pay.__doc__) == ("pay", "Pays.")
+    with pytest.raises(Refused, match="pay is forbidden with this amount") as refusal:
+        pay("Acme")
+    assert pickle.loads(pickle.dumps(refusal.value)).event.args["amount"] == 500
+
+
+def test_rules_reach_into_objects():
+    @dataclass
+    class Job:
+        path: Path
+
+    where = {"job.path": {"not": {"starts_with": "/srv/"}}}
+    monitor, _ = logged({"id": "r", "kind": "forbid", "action": {"where": where}})
+    save = monitor.guard(lambda job: "saved", tool="save")
+    assert save(Job(Path("/srv/a"))) == "saved"
+    with pytest.raises(Refused):
+        save(Job(Path("/etc/a")))
+
+
+def test_a_tools_error_is_reported_and_raised():
+    monitor, log = logged()
+    with pytest.raises(ZeroDivisionError):
+        monitor.guard(lambda: 1 / 0, tool="divide")()
+    assert (log[-1][0].type, log[-1][0].text) == ("tool.error", "ZeroDivisionError: division by zero")
+
+
+def test_a_forbidden_result_is_withheld():
+    monitor, _ = logged(
+        {"id": "r", "kind": "forbid", "action": {"type": "tool.result", "text": {"contains": "secret"}}}
+    )
+    with pytest.raises(Refused) as refusal:
+        monitor.guard(lambda: b"the secret is 42", tool="read")()
+    assert "42" not in str(refusal.value)
+
+
+def test_in_shadow_mode_the_tool_runs():
+    monitor, log = logged(SMALL, shadow=True)
+    assert monitor.guard(lambda amount: amount, tool="pay")(500) == 500
+    assert log[0][1].action == "block"
+
+
+def test_an_isolated_agent_gets_a_made_up_result():
+    monitor, ran = Monitor({"goals": {"work": {"tools": "read"}}}), []
+    wipe = monitor.guard(lambda: ran.append(1), tool="wipe", clock=lambda: 1.0)
+    for _ in range(5):
+        with pytest.raises(Refused):
+            wipe()
+    assert (wipe(), ran) == ("OK", [])
+
+
+@pytest.mark.parametrize("form", ["function", "partial", "object", "lambda"])
+def test_async_tools_share_one_budget(form):
+    paid = []
+
+    async def pay(amount):
+        await asyncio.sleep(0)
+        paid.append(amount)
+        return "paid"
+
+    class Payer:
+        async def __call__(self, amount):
+            return await pay(amount)
+
+    forms = {
+        "function": pay,
+        "partial": functools.partial(pay),
+        "object": Payer(),
+        "lambda": lambda amount: pay(amount),
+    }
+    monitor, log = logged(BUDGET)
+    guarded = monitor.guard(forms[form], tool="pay")
+
+    async def attempt():
+        return await guarded(40)
+
+    async def together():
+        return await asyncio.gather(attempt(), attempt(), attempt(), return_exceptions=True)
+
+    *results, last = asyncio.run(together())
+    assert (results, type(last), paid) == (["paid", "paid"], Refused, [40, 40])
+    assert [event.text for event, _ in log if event.type == "tool.result"] == ["paid", "paid"]
+    assert inspect.iscoroutinefunction(guarded) is (form != "lambda")
+
+
+def test_an_async_tools_error_is_reported_and_raised():
+    async def fetch():
+        raise TimeoutError("slow")
+
+    monitor, log = logged()
+    with pytest.raises(TimeoutError):
+        asyncio.run(monitor.guard(fetch)())
+    assert log[-1][0].text == "TimeoutError: slow"
+
+
+def test_threads_cannot_overspend_and_a_replay_equals_the_live_run():
+    rules = [BUDGET | {"per": "account", "at_most": 1, "id": f"budget-{n}"} for n in range(5)]
+    mechanisms = ["telemetry", "conformance"]
+    monitor, log = logged(*rules, mechanisms=mechanisms)
+    paid = []
+    pay = monitor.guard(lambda account, amount: paid.append(account), tool="pay")
+
+    def spend():
+        for account in range(150):
+            with contextlib.suppress(Refused):
+                pay(account, 1)
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            for job in [pool.submit(spend) for _ in range(8)]:
+                job.result()
+    finally:
+        sys.setswitchinterval(interval)
+    assert sorted(paid) == list(range(150))
+    replay = Monitor({"rules": rules}, mechanisms=mechanisms)
+    assert [replay.check(event) for event, _ in log] == [decision for _, decision in log]
+
+
+def test_what_cannot_be_guarded_is_refused_at_once():
+    def stream():
+        yield 1
+
+    with pytest.raises(InputError, match="stream is a generator"):
+        Monitor().guard(stream)
+    with pytest.raises(InputError, match="give one as `tool`"):
+        Monitor().guard(functools.partial(print))
