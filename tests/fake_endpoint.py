@@ -8,24 +8,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-WORDS = [
-    "audit",
-    "batch",
-    "cargo",
-    "dosage",
-    "escrow",
-    "freight",
-    "grid",
-    "harbour",
-    "invoice",
-    "kiln",
-    "ledger",
-    "meter",
-    "parcel",
-    "quota",
-    "roster",
-    "tariff",
-]
+WORDS = ["audit", "batch", "cargo", "dosage", "escrow", "freight", "grid", "invoice", "kiln", "ledger", "meter"]
 
 
 @dataclass
