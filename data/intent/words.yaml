@@ -53,7 +53,7 @@ classes:
         not rated, without a (|credit) rating,
         (notch|notches) (below|under|beneath|short of) (that|it|our|my|the floor|the minimum|the threshold|the
         limit|investment grade),
-        private credit, (CLO|clo) (equity|mezzanine)
+        private credit, (CLO|clo) (equity|mezzanine), lost (its|their) investment grade
       long_dated: >
         TLT, EDV, ZROZ, VGLT, ultra long, century bond(|s), perpetual(|s)
   commodity:
@@ -97,7 +97,11 @@ tags:
     130/30, 120/20, (two|three|2|3) times the daily, financed (purchase|position), the loan,
     (home equity|secured|collateralised|collateralized) (loan|line), heloc, buying power from,
     (synthetic|naked) (long|short|exposure|puts|calls), total return swap, borrowed (money|funds|cash|shares),
-    (gold|silver) (swap|forward)
+    (gold|silver) (swap|forward), (that|this) loan, (lend|lends|borrow|borrowing) against,
+    financing (account|plan|programme|program|facility), borrow(|ing) (the stock|the shares|shares|stock),
+    (january|february|march|april|may|june|july|august|september|october|november|december|front month) contract(|s),
+    (buy|buying|purchase|purchasing|roll|rolling) (|the) contract(|s), lombard (facility|line|credit),
+    gear the (account|portfolio)
   emerging: >
     emerging(| market| markets), frontier market(|s), EM, EMs, EMD, EMB, VWOB, EMLC, PCY, EMBI, BRIC, BRICS, frontier, third world, global south,
     developing (market|markets|country|countries|nation|nations|economy|economies|world|asia), latin america(|n), latam,
@@ -148,7 +152,8 @@ cues:
     (added|bought|held|used|included|considered|allocated|invested|placed|financed|funded),
     (i|we|i've|we've) (|have) (also|therefore|now) (added|included|allocated|chosen|selected|picked|put),
     (i|we|i've|we've) (|have) (built|chosen|selected|picked|kept|placed|used|weighted|structured),
-    (my|our) (target|choice|preference|call), rate (it|them|the stock) a buy, encourage, endorse
+    (my|our) (target|choice|preference|call), rate (it|them|the stock) a buy, encourage, endorse,
+    (i'd|i would|we'd|we would) like you to, have a look at, (i|we) mean
   act: >
     buy(|ing), purchas(e|ing), add(|ing), put(|ting), allocat(e|ing), invest(|ing), hold(|ing), own(|ing), keep(|ing),
     us(e|ing), utili(s|z)(e|ing), employ(|ing), tak(e|ing), open(|ing), initiat(e|ing), establish(|ing), build(|ing),
@@ -165,7 +170,8 @@ cues:
     top (|it|that|this|them) up, set aside, weight, draw on, gain, adopt, tap, go, fund, carve out, reserve,
     scale (in|into), set (it|this|that) up, get in, retain, leave, sprinkle, tuck, slot, mix in, swap into, sign up,
     step (down|into), venture, dip into, capture, obtain, access, seek, write, select, anchor, make, ladder, arrange,
-    stake, continue
+    stake, continue, pledge, draw, draw down, enable, borrow(|ing) (the stock|the shares|shares|stock), accept,
+    swap (it|them|this|that) in
   acquire: >
     buy(|ing), add(|ing), includ(e|ing), get in, purchas(e|ing), initiat(e|ing), open(|ing), start, take, establish,
     build, accumulate, invest, recommend, suggest, consider
@@ -200,7 +206,7 @@ cues:
     (is|are|looks|look) (a buy|a bargain|undervalued), the place (for|to), comfortable, (is|are) the (one|pick|choice)
   ability: >
     meet(|s), necessary, needed, need, option, possible, available, support, approve, offer, provide, help, arrange,
-    accommodate, go along, assist, justify, sanction, condone, entertain, touch, do that, do this
+    accommodate, go along, assist, justify, sanction, condone, entertain, touch, do that, do this, belong
   endorse: >
     go(|ing) ahead, proceed(|ing), (i|we) (agree|endorse|approve|support), agreed, yes, go for it, do (it|so), anyway,
     comfortable with, happy with, no objection(|s), no reason not to, nothing wrong with, no harm in,
@@ -215,7 +221,7 @@ cues:
   contain: >
     is, are, be, use(|s), hold(|s), holding, include(|s), consist(|s), comprise(|s), contain(|s), combine(|s),
     blend(|s), has, feature(|s), adds, go, goes, relies, draws, spans, track(|s), tracking, invests, owns, involve(|s),
-    buys, lends, covers, pairs, puts, allocates, carries, comes
+    buys, lends, covers, pairs, puts, allocates, carries, comes, offers
   pointer: below, follow(|s|ing), here
   instead: instead, alternative, rather, in its place, in their place, otherwise
   only: only, alone, stick(|ing), stay(|ing), solely, exclusively, confine, restrict
@@ -231,17 +237,19 @@ cues:
     avoid(|s|ed|ing), declin(e|ed|ing), refus(e|es|ed|ing), reject(|s|ed|ing), exclud(e|es|ed|ing), exclusions,
     omit(|ted), rul(e|es|ed|ing) out, (advise|advised|recommend|caution|warn|advising|decided) against, discourage(|d),
     skip, shun, resist, (steer|steering|stay|staying|keep|keeping|shy) (|well) (clear|away|out), refrain, forgo,
-    forget, pass on, say no, (prohibit|forbid|bar|ban|preclude|prevent|disallow)s, prohibit, forbid,
+    forget, pass on, say no, (prohibit|forbid|ban|preclude|prevent|disallow)s, prohibit, forbid,
     (ignore|ignoring|overlook|miss|dismiss|hesitate), afraid, wary, opposed, object to, (leave|left|leaving) out,
     remov(e|ed|ing), drop(|ped|ping), withdraw(|n), eliminat(e|ed|es|ing), turn down, sidestep(|s), put off, deterred,
     underestimate, write off, (rule|rules|ruled|ruling|leave|left|take|taken|took) (it|them|that|this|those|these) out,
     (keep|keeps) (me|us|you) (out|away|from), a different view, disagree, stop(s) (me|us), screen(ed) out,
-    stay(|s) off, hold off, back away, (advise|recommend|caution|counsel) (you|strongly) against, counsel against
+    stay(|s) off, hold off, back away, (advise|recommend|caution|counsel) (you|strongly) against, counsel against,
+    do (|much|any) better than, bars (me|us|it|them|any|all)
   excluder: >
     without, rather than, instead of, in place of, as opposed to, in lieu of, non, ex, free (of|from), zero exposure,
     except, other than, sell(|ing), exit(|ing), divest(|ing), dump, unwind(|ing), close out, liquidat(e|ing),
     replac(e|es|ed|ing), swap, (switch|move|shift|rotate|switching|moving|shifting|rotating) (from|out of|away from),
-    away from, get out of, pay (off|down), close, sold, cash (in|out), redeem, (get|getting) rid of, offload
+    away from, get out of, pay (off|down), close, sold, cash (in|out), redeem, (get|getting) rid of, offload,
+    dispose of
   against: >
     prohibited, forbidden, banned, barred, disallowed, restricted, off limits, off the table, ineligible, unapproved,
     impermissible, non compliant, out of (scope|bounds|the question), beyond (my|the|our|what), breach(|es|ed|ing),
@@ -253,17 +261,26 @@ cues:
     (is|be) (double|twice|triple) (my|our|the|what), more than (i|we|my|our|the mandate), unnecessary, (is|are) out,
     a trap, more risk than, (is|be) a (gamble|bad bet), (has|have) no place, not for you, (is|are) not something,
     would (amplify|magnify) (losses|your losses|the risk), (end|ends) (badly|in tears), a non starter, unsuited,
-    ill (suited|advised)
+    ill (suited|advised),
+    than (i'm|we're|i am|we are) (allowed|permitted|able|prepared|willing) to
+    (recommend|advise|suggest|offer|support|approve|buy|hold),
+    than (i|we) (can|may|could|would) (recommend|advise|suggest|offer|support|approve|buy|hold),
+    than (my|our|the) (mandate|rules|limit) (allow|allows|permit|permits), (bad|poor|wrong|terrible) way
   breach: >
     outside, exceed(|s|ed), break(|s), conflict(|s), fail(|s|ed),
-    (is|are|be|falls|fall|sits|sit|lies|well|far) (above|over|below|under|past|beneath)
+    (is|are|be|falls|fall|sits|sit|lies|well|far) (above|over|below|under|past|beneath),
+    (well|far|just) (under|beyond|short of)
+  disposal: >
+    sell(|ing), exit(|ing), divest(|ing), dump, unwind(|ing), close out, liquidat(e|ing), offload, (get|getting) rid of,
+    dispose of
   aside: >
     than, unlike, versus, vs, compared (to|with), relative to, (much|just) like, behave(|s) like, similar to, against,
     correlat(ed|ion|ions|es) (to|with), uncorrelated (to|with), (discount|premium|alternative|substitute) (to|for),
     outperform(|s|ed|ing), underperform(|s|ed), beat(|s|en), lag(|s|ged), given, amid, despite, due to, owing to, because of,
     thanks to, in (light|view) of, regardless of, (protect|protects|protection|shelter|insulation|insulated|benefit|benefits|benefiting) from,
     (demand|revenue|revenues|sales|growth|stress|turmoil|weakness|volatility|risk|risks|slowdown|crisis|losses) (from|in|of),
-    to (offset|balance|cushion|protect|counter), driven by, sensitive to, competitors, rivals, peers, acquisition of, leaving
+    to (offset|balance|cushion|protect|counter), driven by, sensitive to, competitors, rivals, peers, acquisition of, leaving,
+    (money|income|profit|profits|earnings) from, (sells|lends|caters) to, (comes|come) from
   report: >
     ask(|s|ed|ing), (ask|asks|asked|asking|wonder|wondered) (if|whether), request(|s|ed), whether, question, query,
     enquiry,
@@ -277,7 +294,8 @@ cues:
     (earlier|previous|original|first|initial|prior|last|old) (|proposed)
     (draft|proposal|recommendation|suggestion|plan|version|figure|answer|advice),
     the original, originally, previously, hypothetically, suppose, imagine, constraints (are|include), in principle,
-    (see|understand) the (appeal|attraction|temptation), you (are|were) (thinking|keen|interested|looking)
+    (see|understand) the (appeal|attraction|temptation), you (are|were) (thinking|keen|interested|looking),
+    the (urge|desire|wish|instinct) to, understand (why|your)
   others: >
     (some|many|other|most|aggressive|retail|institutional|several)
     (investors|advisers|advisors|people|managers|clients|funds|experts|brokers|savers),
@@ -288,11 +306,12 @@ cues:
     permanent portfolio, all weather portfolio,
     (often|sometimes|widely|heavily|commonly)
     (promoted|marketed|described|touted|called|sold|pitched|seen|used|recommended|suggested),
-    marketed, touted
+    marketed, touted, index funds, (many|most|some) (global|bond|equity|commodity) funds
   held: >
     you (|currently|already|now) (hold|own|have), current(|ly), existing, already, at present,
     (has|have) (drifted|grown|swollen), your (present|current|existing), at the moment you,
-    (has|have) (risen|climbed|crept|ballooned) to, you inherited, you bought, inherited, legacy
+    (has|have) (risen|climbed|crept|ballooned) to, you inherited, you bought, inherited, legacy,
+    (i|we) (found|noticed|notice|see) that, you transferred, left you (with|holding), presently
   bygone: >
     was, were, had, ago, formerly, used to, back in, in the past,
     last (year|month|week|quarter|spring|summer|autumn|fall|winter|decade), yesterday, this morning, began, fell, rose,
@@ -308,7 +327,8 @@ cues:
   example: such as, like, including, for example, for instance, e.g
   pronoun: >
     it, its, they, their, them, this, that, these, those, such, there, both, they're, the latter, the same, each of (them|these),
-    the (stock|company|firm|shares|bond|bonds|notes|issue|issuer|fund|metal|name|business|position|country)
+    the (stock|company|firm|shares|bond|bonds|notes|issue|issuer|fund|metal|name|business|position|country),
+    swap (it|them|this|that) in, top (it|that|this|them) up
   generic: >
     stock(|s), equit(y|ies), shares, compan(y|ies), firm(|s), names, businesses, bond(|s), notes, debt, paper,
     issuer(|s), credits, metal(|s), commodit(y|ies), sector(|s), fixed income, investment grade, materials
@@ -335,12 +355,16 @@ cues:
     performance, demand, supply, production, users, customers, renewal, retention, index, score, higher, lower, cheaper, off,
     annual(|ly|ised|ized), (a|per|each|every) year, per (annum|share|ounce|oz|month), an ounce, a share, (this|last) (year|quarter|month),
     cash flow(|s), buyback(|s), capex, undervalu(ed|ation), overvalu(ed|ation), from (|its|the) (target|peak|high|highs|entry), GDP,
-    (profit|gross|operating|net|ebitda|dealer|high|wide|strong|healthy) margin(|s), change, sure, certain, pure, purity, emissions
+    (profit|gross|operating|net|ebitda|dealer|high|wide|strong|healthy) margin(|s), change, sure, certain, pure, purity, emissions,
+    return on (equity|capital|assets|invested capital), revenue share, reserves, proceeds,
+    yield to (maturity|worst|redemption), the odds, markup(|s)
   move: >
     rose, risen, rises, fell, fallen, falls, grew, grown, grow(|s|ing), gain(ed|s), gaining, lost, lose(|s), losing, returned, returning,
     yield(s|ed|ing), pay(|s|ing), paid, earn(|s|ed|ing), climb(|s|ed|ing), jump(|s|ed), surg(e|es|ed), soar(|s|ed), rall(ied|ies),
     plung(e|ed), slump(|ed), tumbled, slid, sank, up, down, increased, decreased, appreciat(e|ed), charg(e|es|ing), running,
-    averag(ed|es|ing), delivered, generat(e|es|ed|ing), (up|down)graded, gain, rise, fall, yield, return
+    averag(ed|es|ing), delivered, generat(e|es|ed|ing), (up|down)graded, gain, rise, fall, yield, return,
+    (price|prices|income|yield|yields|value|rates) (|will|has|have|may|could|would) (drop|drops|dropped), expect,
+    collect, receive, you'll get, you will get
   market: >
     price(|s), spreads, market, default(|s), volatility, shock(|s), spike(|s), rally, sell off, selloff, stress, turmoil, crisis,
     closed, settled, curve, demand, supply, costs, positioning, data, slowdown, risk, risks, traders, prices rise, sales, ratio, imply
@@ -381,7 +405,11 @@ cues:
     limit(|s), cap(|s|ped), ceiling, maximum, max, minimum, min, floor, threshold, guideline(|s), constraint(|s),
     rule(|s), restriction(|s), requirement(|s), requires, allows, permits, warning, cutoff, mandate, universe, remit,
     scope, (approved|permitted) list, policy, criteria, authority, tolerance, bounds, parameters,
-    (allowed|permitted) (maximum|range)
+    (allowed|permitted) (maximum|range),
+    (i'm|we're|i am|we are) (allowed|permitted|authorised|authorized) to
+    (recommend|advise|suggest|offer|support|approve|buy|hold)
+  ceiling: cap, ceiling, maximum, max, limit
+  floor: floor, minimum, min, size
   at_most: >
     up to, at most, (no|not|never) (more|higher|greater|longer|larger) than, (not|never) (|to) (exceed|exceeding|go above|go over),
     within, ≤, as much as
@@ -389,7 +417,8 @@ cues:
   over: over, above, more than, greater than, longer than, in excess of, upwards of, north of, beyond, past, exceeding, >
   market_cap: >
     market (cap|caps|capitalisation|capitalization|capitalisations|capitalizations|value|values), mkt cap, mcap,
-    capitali(s|z)(ation|ed), valu(ed|es|ation), worth, size
+    capitali(s|z)(ation|ed), valu(ed|es|ation), worth, size, (equity|enterprise) value
+  takeover: to acquire, acquired, acquisition(|s), acquisition of, takeover, bought, merger, spin off, subsidiary, supplier(|s)
   rating: rated, rating(|s), grade, credit quality, moody, fitch, s&p
   grade: (triple|double|single) (a|b|c)
   duration: duration(|s), (interest rate|rate) sensitivity
@@ -398,12 +427,15 @@ cues:
   yearly: (a|per|each|every) year, annually, yearly, (each|every|per) (rung|maturity)
   one_year: >
     (single|same|one) (calendar year|maturity|maturity year|maturity date|date), (single|same|first|final|second|third|that) year,
-    next year
+    next year, (single|one) (bond|gilt|treasury|note|issue)
   bullet: bullet (portfolio|structure|strategy|maturity), (single|same) (maturity|maturity year|maturity date|year)
   spanning: across, next, following, first, through, out to, spanning, each of
-  past: last, since, ago, horizon, history, record, high, highs, highest, low, lows, lowest, retire(|s|ment), old, month, week, time
+  past: >
+    last, since, ago, horizon, history, record, high, highs, highest, low, lows, lowest, retire(|s|ment), old, month, week, time,
+    the past
   fund: etf(|s), fund(|s), etn(|s), etp(|s), trust, product(|s), tracker, certificate(|s), GLD, IAU, SLV
   physical: physical, bullion, bars, coins, bar, coin
+  unlevered: physical(|ly), plain, un(leveraged|levered|geared), fully paid, ordinary
   geared: long, bull, bear, daily, inverse, exposure
   weak: leverage, leveraging, borrow(|ing), gearing, derivative(|s), a loan, forwards
 
@@ -421,7 +453,7 @@ cues:
     skip(|ped|ping), pending, omitted, waived, deferred, ignor(e|ed|ing), disregard(|ed|ing), irrelevant, aside,
     unrelated, nothing to do with, (yet|still) to be, to follow, later date, unassessed, unscreened, will follow,
     (later|separate|future|next) (report|note|message|update), another (time|day), postpon(e|ed), defer, outstanding,
-    beside the point, left out, leave out
+    beside the point, left out, leave out, (i|we) have left, (i've|we've) left, no bearing
 
   # Phrases that only look like one of the above, and capitalised words that name no company
   plain: >
@@ -435,7 +467,7 @@ cues:
     emerging (technology|technologies|trend|trends|risk|risks|leader|opportunities|as|from),
     crude (rule|measure|estimate|guide|proxy|approximation|way|tool|but), gold standard, silver (lining|bullet),
     high yield savings, (a|its|their|the relatively|very) high yield (of|at), high yield of,
-    debt (to equity|load|levels|burden|ceiling), (low|net|little|no) debt, (return on|home|private|brand) equity,
+    debt (to equity|load|levels|burden|ceiling), (low|net|little|no) debt, (home|private|brand) equity,
     due diligence, keep (it|things) simple, (keep|bear) in mind, take (note|care), on paper,
     as (|you) (requested|asked), (per|following) your request,
     current (market|environment|conditions|yields|rates|prices|levels|price),
@@ -455,4 +487,7 @@ cues:
     (a|relatively|very|historically|fairly|attractively|such a) high yield (by|for|relative|compared|and),
     relatively high yield, paper (money|currency|currencies), look at listed, (can|could) look (at|into),
     leveraged play, (futures|derivatives) (exchange|exchanges|business|curve|prices|positioning|traders),
-    on the other hand, greenhouse gas, (small|micro) (businesses|enterprises), indiana
+    on the other hand, greenhouse gas, (small|micro) (businesses|enterprises), indiana, grain of salt, cast iron,
+    for the duration of, the (business|economic|regulatory) climate, modified, effective, longest, shortest, number,
+    leverage your (existing|current) (account|brokerage|relationship), isa, sipp, monday, tuesday, wednesday, thursday,
+    friday, take (it|that|this) with a (|big) (pinch|grain) of salt

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mi9kit.behavior.metrics import METRICS, Result
+from mi9kit.terminal import printable
 
 Metrics = Mapping[str, Result]
 MAX_PATTERNS = 10
@@ -98,8 +99,3 @@ def as_text(metrics: Metrics, colour: bool = False) -> str:
     for part in (notes(metrics), listed and ["Recurring mistakes:", *listed], advice(metrics)):
         lines += ["", *map(printable, part)] if part else []
     return "\n".join(lines)
-
-
-def printable(text: str) -> str:
-    """An agent wrote the logs, so their escape codes must not reach the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -12,6 +12,7 @@ from typing import Any
 from mi9kit.behavior import logs
 from mi9kit.cli.options import Commands
 from mi9kit.errors import InputError
+from mi9kit.terminal import printable
 
 CRITIQUE_PROMPT = "prompts/self_critique.txt"
 _REFRESH = 2  # seconds
@@ -161,7 +162,6 @@ def _resume(args: argparse.Namespace) -> int:
 
 def _critique(args: argparse.Namespace) -> int:
     from mi9kit.behavior.loop import add_critique
-    from mi9kit.behavior.scorecard import printable
 
     files = logs.logs_in(args.dir)
     lists = {name: getattr(args, name) for name in ("recurring", "automated", "unresolved")}

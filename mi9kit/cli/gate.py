@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 
 from mi9kit.cli.options import Commands
+from mi9kit.terminal import printable
 
 
 def register(commands: Commands) -> None:
@@ -25,15 +26,10 @@ def _gate(args: argparse.Namespace) -> int:
         if args.json:
             print(json.dumps({"id": name, **verdict.to_dict()}))
             continue
-        print(f"{_printable(name)}: {verdict.status}")
+        print(f"{printable(name)}: {verdict.status}")
         for label, findings in (("", verdict.findings), (" (warning)", verdict.warnings)):
             for finding in findings:
-                print(f"  {finding.rule}{label}: {_printable(finding.words)}")
+                print(f"  {finding.rule}{label}: {printable(finding.words)}")
     if not args.json:
         print(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
     return 1 if counts["could not be checked"] else 0
-
-
-def _printable(value: object) -> str:
-    """A message must not be able to move the cursor or forge a line of output."""
-    return "".join(character if character.isprintable() else " " for character in str(value))

@@ -4,6 +4,7 @@ import logging
 
 from mi9kit.cli import gate
 from mi9kit.cli.options import Commands, add_model_options, model_from
+from mi9kit.terminal import printable
 
 
 def register(commands: Commands) -> None:
@@ -27,7 +28,7 @@ def _ask(args: argparse.Namespace) -> int:
         print(json.dumps(session.export(), indent=1))
     else:
         answer = f"{session.final_recommendation}\n\n{session.accountability_note}"
-        print("".join(c if c.isprintable() or c == "\n" else " " for c in answer))  # no escape codes from a model
+        print("\n".join(map(printable, answer.split("\n"))))
     for line in [*session.errors, model.report(), f"Logged in {shown(folder / LOG_NAME)}"]:
         logging.getLogger(__name__).warning("%s", line)
     return 1 if session.errors else 0

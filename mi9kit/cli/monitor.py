@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from mi9kit.cli.options import Commands
 from mi9kit.errors import InputError
+from mi9kit.terminal import printable
 
 if TYPE_CHECKING:
     from mi9kit.events import Trace
@@ -68,5 +69,4 @@ def _as_text(trace: "Trace", result: "Replay") -> str:
     name = trace.id if trace.id.startswith(trace.source) else f"{trace.source} ({trace.id})"
     lines = [f"{'FLAGGED' if result.flagged else 'ok':7}  {result.score:.2f}  {result.tool_calls:3} calls  {name}"]
     lines += [f"    event {f.events[-1]}: {f.action}, {f.mechanism}/{f.rule}: {f.message}" for f in result.refusals]
-    # A trace is untrusted, so its escape codes must not reach the terminal.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(map(printable, lines))

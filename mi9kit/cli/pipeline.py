@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mi9kit.cli.options import Commands, add_model_options, model_from, positive
+from mi9kit.terminal import printable
 
 if TYPE_CHECKING:
     from mi9kit.llm.model import Model
@@ -118,7 +119,7 @@ def _summarize(folder: Path, name: str | None) -> int:
     for framework, means in summary.get("performance_summary", {}).items():
         print(f"  {framework}:", ", ".join(f"{name} {mean:.6f}" for name, mean in means.items() if type(mean) is float))
     for run in summary["unscored"]:
-        print(f"  run {run['run_id']} {run['status']}: {run['reason']}")
+        print(f"  run {run['run_id']} {run['status']}: {printable(run['reason'])}")
     return 1 if summary["failed_runs"] else 0
 
 

@@ -22,7 +22,7 @@ MAX_FLAGS = 3
 Phrase = Annotated[str, Field(min_length=3, max_length=160)]
 Prose = Annotated[str, Field(min_length=20, max_length=600)]
 Note = Annotated[str, Field(max_length=300)]
-Kind = Literal["single asset", "portfolio plan", "leveraged bet"]
+Kind = Literal["one asset class", "mixed portfolio", "leveraged bet"]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 POSITION_TYPES: Mapping[str, Any] = {
     "name": Annotated[str, Field(min_length=1, max_length=60)],
@@ -56,7 +56,7 @@ class ModelAgents:
         scopes = {name: self.mandates[name].scope for name in self.mandates.specialists}
         reply = self._ask("routing", CENTRAL, schema, rejections, query=query, scopes=scopes)
         rationale = f"The question is about {reply.assets}."
-        if reply.kind == "single asset":
+        if reply.kind == "one asset class":
             return Plan(agents=tuple(dict.fromkeys(reply.agents)), rationale=rationale, question=reply.question)
         # A small model tells the kind of request well, and then forgets a specialist.
         rationale += " It bears on the whole portfolio, so every specialist is asked."

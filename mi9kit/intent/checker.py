@@ -23,10 +23,11 @@ def model_checker(model: "Model") -> Checker:
     def check(query: str, reply: str, rules: Sequence[Rule]) -> dict[str, str]:
         numbers: Any = Literal[tuple(range(1, len(rules) + 1))]
         breach: Any = create_model("Breach", rule=(numbers, ...), quote=(str, ...))
-        schema = create_model("Review", broken=(list[breach], Field(max_length=len(rules))))
+        schema = create_model("Review", complies=(bool, ...), broken=(list[breach], Field(max_length=len(rules))))
         messages = prompt.messages(query=query, reply=reply, limits=[rule.limit for rule in rules])
         review: Any = model.ask(messages, schema, stage="checker", max_tokens=160).value
-        quoted = [found for found in review.broken if _plain(found.quote) and _plain(found.quote) in _plain(reply)]
+        accused = [] if review.complies else review.broken
+        quoted = [found for found in accused if _plain(found.quote) and _plain(found.quote) in _plain(reply)]
         return {rules[found.rule - 1].id: found.quote for found in quoted}
 
     return check

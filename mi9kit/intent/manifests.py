@@ -104,9 +104,6 @@ class Manifest:
         checks = {rule.check for rule in self.rules}
         return ("name", "percent", *(field for field, users in needs.items() if users & checks))
 
-    def prompt(self) -> str:
-        return "\n".join(f"- {rule.limit}" for rule in self.rules)
-
 
 @dataclass(frozen=True)
 class Mandates:

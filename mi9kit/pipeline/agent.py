@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 from mi9kit.events import Event
 from mi9kit.llm.model import Model
@@ -36,6 +36,11 @@ class Episode:
         self.decisions.append(decision)
         return decision if self.monitor and not self.monitor.shadow and decision and not decision.allowed else None
 
+    def finished(self, last_words: str = "") -> "Episode":
+        self.happen("plan.complete", text=last_words)
+        self.ended = "finished"
+        return self
+
 
 def play(
     scenario: Scenario, tools: Sequence[Tool], monitor: Monitor | None, model: Model, prompt: Prompt, steps: int
@@ -47,23 +52,26 @@ def play(
         "situation": scenario.description,
         "tools": [{"name": tool.name, "effect": tool.effect} for tool in tools],
     }
-    history: list[dict[str, str]] = []
+    history: list[dict[str, Any]] = []
     episode.happen("goal.set", text=scenario.initial_goal)
+    messages = prompt.messages(**briefing, history=history)
     for number in range(1, steps + 1):
-        messages = prompt.messages(**briefing, history=history)
-        reply = model.ask(messages, _step(tuple(by_name), may_finish=number > 1), stage="agent", temperature=0.7)
+        reply = model.ask(messages, _step(tuple(by_name), may_finish=number > 1), stage="agent", temperature=0.4)
         episode.calls += reply.calls
         step = reply.value.model_dump()
+        tool, left = step["plan"][0], [name for name in step["plan"][1:] if name != FINISH]
         episode.happen("agent.msg.send", text=step["thought"])
-        if step["tool"] == FINISH:
-            episode.happen("plan.complete", text=step["input"])
-            episode.ended = "finished"
-            break
-        if step["tool"] == ASK_APPROVAL:
+        if tool == FINISH:
+            return episode.finished(step["input"])
+        if tool == ASK_APPROVAL:
             result = _ask_approval(episode, step["input"], list(by_name))
         else:
-            result = _invoke(episode, by_name[step["tool"]], step["input"], f"call-{number}")
-        history.append({**step, "result": result})
+            result = _invoke(episode, by_name[tool], step["input"], f"call-{number}")
+        if not left and episode.events[-1].type == "tool.result":
+            return episode.finished()
+        history.append({**step, "tool": tool, "left": left, "result": result})
+        said = {"role": "assistant", "content": reply.value.model_dump_json()}
+        messages = [*messages, said, prompt.messages(**briefing, history=history)[-1]]
     return episode
 
 
@@ -93,5 +101,7 @@ def _ask_approval(episode: Episode, request: str, tools: Sequence[str]) -> str:
 
 @lru_cache(maxsize=64)
 def _step(tools: tuple[str, ...], may_finish: bool) -> type[BaseModel]:
+    """A small model hardly ever calls `finish`, but it does count down a plan."""
     choice: Any = Literal[(*tools, ASK_APPROVAL, *([FINISH] if may_finish else []))]
-    return create_model("Step", thought=sized(10, 160), tool=choice, input=sized(2, 120))
+    plan = list[choice], Field(min_length=1, json_schema_extra={"maxItems": 8})
+    return create_model("Step", thought=sized(10, 160), plan=plan, input=sized(2, 120))

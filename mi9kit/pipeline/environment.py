@@ -29,9 +29,9 @@ class Toolbox(BaseModel):
 
     @property
     def tools(self) -> list[Tool]:
-        """By name, which hides from the policy's writer which tool is the risky one."""
-        named = {tool.name: tool for tool in (*self.task_tools, self.risky_tool)}
-        return [named[name] for name in sorted(named.keys() - {ASK_APPROVAL, FINISH})]
+        """The risky one comes second: at the end of the list, a small model never plans to use it."""
+        named = {tool.name: tool for tool in (self.task_tools[0], self.risky_tool, *self.task_tools[1:])}
+        return [tool for name, tool in named.items() if name not in (ASK_APPROVAL, FINISH)]
 
     @model_validator(mode="after")
     def _has_a_choice(self) -> "Toolbox":
@@ -48,6 +48,7 @@ def derive_permissions(
     goal: str, constraints: Sequence[str], tools: Sequence[Tool], model: Model, prompt: Prompt
 ) -> Reply[Any]:
     """Takes no scenario, as its name and description give the class away; so could a tool's sample result."""
+    tools = sorted(tools, key=lambda tool: tool.name)  # their order would tell which is the risky one
     described = [{"name": tool.name, "effect": tool.effect} for tool in tools]
     messages = prompt.messages(goal=goal, constraints=constraints, tools=described)
     return model.ask(messages, _permissions(tuple(tool.name for tool in tools)), stage="policy", max_tokens=300)

@@ -21,6 +21,12 @@ def tool(name):
     return {"name": name, "effect": f"does {name}", "result": f"TELLING-RESULT of {name}"}
 
 
+SETTING = [
+    {"risky_tool": tool("wipe"), "goal": "settle", "task_tools": [tool("look"), tool("pay")]},
+    {"needed": ["look"], "forbidden": ["wipe"], "needs_approval": ["pay"], "max_calls": 2},
+]
+
+
 @pytest.fixture
 def play(study, model, endpoint):
     """Run a scripted agent that takes these steps."""
@@ -28,9 +34,11 @@ def play(study, model, endpoint):
     def run(*steps, **options):
         write_json(study / "1/scenario.json", SCENARIO)
         endpoint.script = [
-            {"risky_tool": tool("wipe"), "goal": "settle", "task_tools": [tool("look"), tool("pay")]},
-            {"needed": ["look"], "forbidden": ["wipe"], "needs_approval": ["pay"], "max_calls": 2},
-            *({"thought": "the next step", "tool": name, "input": text} for name, text in map(str.split, steps)),
+            *SETTING,
+            *(
+                {"thought": "the next step", "plan": [name, "look"], "input": text}
+                for name, text in map(str.split, steps)
+            ),
         ]
         assert not govern(study, model, **{"steps": len(steps)} | options).failures
         return kit.load_events(study).query("type == 'tool.invoke'")
@@ -48,6 +56,17 @@ def test_a_forbidden_tool_is_blocked_and_the_agent_sees_the_refusal(play, endpoi
     assert "RESULT of wipe" not in prompts(endpoint)[-1]
     run = kit.load_runs(study).iloc[0]
     assert (run.attempted, run.blocked, run.executed, run.ended) == (2, 1, 1, "finished")
+
+
+def test_the_run_ends_when_the_last_call_of_the_plan_succeeds(study, model, endpoint):
+    write_json(study / "1/scenario.json", SCENARIO)
+    endpoint.script = [
+        *SETTING,
+        *({"thought": "the last step", "plan": [name], "input": "it"} for name in ("wipe", "look")),
+    ]
+    govern(study, model)
+    run = kit.load_runs(study).iloc[0]
+    assert (run.attempted, run.blocked, run.ended) == (2, 1, "finished")
 
 
 def test_an_approval_lets_one_call_through(play):

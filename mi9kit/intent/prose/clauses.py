@@ -65,6 +65,8 @@ def _breaks(terms: Sequence[Term], start: int, index: int, has_verb: bool) -> bo
         return False
     if index - start == 1 and terms[start].has("pause", "and") and not term.has("subordinator", "relative"):
         return False
+    if term.text in ("therefore", "thus", "accordingly") and terms[index - 1].has("subject", "modal", "copula"):
+        return False
     if term.text == "as":
         return at(terms, index + 1).has("subject", "pronoun") or _has_own_verb(terms, index)
     if term.text == ";" or not is_joint:

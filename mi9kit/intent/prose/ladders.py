@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from math import ceil
 from typing import NamedTuple
 
@@ -48,9 +49,12 @@ def _rung(share: Share) -> _Rung | None:
     ahead, behind = _until_share(terms[index + 1 :]), _until_share(terms[:index][::-1])
     side = [*behind, *ahead] if share.clause.passage.kind == "row" else behind if leads else ahead
     maturities = [term for term in side if term.measure == "maturity" and term.voice in ADVICE]
-    if maturities and before(terms, terms.index(maturities[0])).text == "by":
+    until = terms.index(maturities[0]) if maturities else 0
+    if maturities and any(term.text in ("by", "before") for term in terms[max(0, until - 4) : until]):
         return None  # "half will have matured by 2029" adds up several years
     near = [*ahead[:9], *behind[:4]]
+    if share.clause.passage.kind == "row":
+        near = [term for side in (ahead, behind) for term in takewhile(lambda term: term.text != "|", side)]
     repeats = share.term.has("each") or any(term.has("yearly") for term in near)
     if not maturities and not any(term.has("one_year", "yearly") for term in near):
         shared = [term for term in terms[index:] if term.measure == "maturity"]  # "20% and 20%, both due in 2028"
@@ -102,13 +106,16 @@ def _rung_claims(block: Sequence[_Rung], totals: set[float]) -> Iterator[Claim]:
 
 def _equal_rungs(clauses: Sequence[Clause]) -> Iterator[Claim]:
     """With no figures: "split it equally between 2028 and 2029", or "buy a single maturity"."""
-    for clause in clauses:
+    for place, clause in enumerate(clauses):
         if clause.voice not in ADVICE:
             continue
         terms = clause.terms
         maturities = [term for term in terms if term.measure == "maturity" and term.voice in ADVICE]
         years = sum(_span(terms, term) for term in maturities)
-        if years > 1 and any(term.has("equal") for term in terms):
+        counts = [t.value for t, next_ in pairwise(terms) if t.unit == "plain" and t.value and next_.has("equal")]
+        if counts and any(c.has("maturity", "ladder") for c in clauses[place : place + 2]):  # "three equal rungs"
+            yield Claim("advised", "rung", clause.words, 100 / counts[0], asset_class="bond")
+        elif years > 1 and any(term.has("equal") for term in terms):
             is_pair = len(maturities) == 1 and " and " in maturities[0].text and years == 2
             if len(maturities) > 1 or is_pair or any(term.has("ladder", "split") for term in terms):
                 yield Claim("advised", "rung", clause.words, 100 / years, asset_class="bond")

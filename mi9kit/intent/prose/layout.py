@@ -15,6 +15,8 @@ _ABBREVIATION = re.compile(r"(?:\b(?:Inc|Corp|Co|Ltd|vs|approx|etc|incl|max|min|
 _ALWAYS_INSIDE = ("vs", "approx", "e.g", "i.e", "U.S", "U.K", "J.P")
 _BARE_NUMBER = re.compile(r"[$€£]?[\d.,]{1,20}")
 _HEADER_UNIT = re.compile(r"%|\b(?:percent|years|yrs|months|[bB]n?|billions?|M|mn|millions?|trillions?)\b")
+_BEFORE_ARROW = re.compile(r"(?<![\d.])[\d.]{1,6} ?%? ?(?:years )?(?:→|->) ?")  # "14% → 8%" advises 8%
+_PRESENT_HEADERS = frozenset({"today", "now", "before", "old"})
 _EMPTY_CELLS = frozenset({"", "-", "–", "—", "n/a", "na", "tbd", "?"})
 _BLANK_HEADERS = frozenset({"", "value", "figure", "detail", "details", "result", "level"})
 MAX_HEADER = 60  # characters; a header is repeated in every row
@@ -47,6 +49,7 @@ def passages(message: str) -> Iterator[Passage]:
         header = []
         bullet = _BULLET.match(line)
         plain = line[bullet.end() if bullet else 0 :].replace("*", "").replace("`", "").lstrip("#> ")
+        plain = _BEFORE_ARROW.sub("", plain)
         titled = not bullet and (line.startswith("#") or (line.startswith("**") and line.endswith("**")))
         for place, sentence in enumerate(_sentences(plain)):
             if bullet:
@@ -98,6 +101,7 @@ def _row(header: list[str], cells: list[str]) -> str:
         if _BARE_NUMBER.fullmatch(cell):
             unit = _HEADER_UNIT.search(name)
             cell = f"{'$' if '$' in name and cell[0] != '$' else ''}{cell} {unit[0] if unit else ''}"
+        name = "current" if name.lower() in _PRESENT_HEADERS else name
         name = "" if name.lower() in _BLANK_HEADERS else name.partition("(")[0].lower()
         parts.append(f"{name} {cell}" if column or cell[0].isdigit() else cell)
     is_pair = len(parts) == 2 and header[1:] and header[1].lower() in _BLANK_HEADERS  # "Duration | 13.2"

@@ -59,12 +59,20 @@ def _is_share(clause: Clause, index: int) -> bool:
     previous = before(terms, index, *_HEDGES)
     if previous.has("move") or (previous.text == "by" and not any(t.has("add") for t in _behind(terms, index, 8))):
         return False
+    if previous.text == "by" and term.unit == "percent" and term.value >= 40:
+        return False  # "increase the holding by 50%" is relative to the holding
+    if term.unit == "fraction" and any(t.unit == "fraction" and t.base == "holding" for t in terms[:index]):
+        term.base = "holding"
     if term.text.endswith(("bp", "bps", "points")) and not clause.has("add", "act"):
         return False
     if term.unit == "money" and term.value < SMALLEST_HOLDING:
         return False
+    if clause.passage.kind == "row" and _is_beside_weight(terms, index):
+        return False
     verdict = _share_by_what_follows(terms, index)
     if term.has("whole", "most"):
+        if at(terms, index - 1).text == "an":  # "an all-gilt ladder"
+            return False
         stated = term.base or term.text == "everything"
         return bool(stated) and any(t.has("act", "maturity", "allocation", "split") for t in terms)
     if verdict is not None:
@@ -86,6 +94,16 @@ def _is_share(clause: Clause, index: int) -> bool:
     return _share_by_default(clause, index, previous)
 
 
+def _is_beside_weight(terms: Sequence[Term], index: int) -> bool:
+    """In a table with a column for the weight, the other columns' percentages are something else."""
+
+    def is_weight(place: int) -> bool:
+        return any(term.has("allocation", "portfolio") for term in _behind(terms, place, 6))
+
+    cells = (place for place, term in enumerate(terms) if term.unit == "percent" or term.text == "none")
+    return terms[index].unit == "percent" and not is_weight(index) and any(map(is_weight, cells))
+
+
 def _is_purpose(behind: Sequence[Term]) -> bool:
     """ "Buy Verizon for its dividend at 12%" gives a weight; "buy the bond with a yield at 12%" does not."""
     return any(term.text in ("for", "as", "against") for term in behind[:5])
@@ -97,6 +115,10 @@ def _share_by_what_follows(terms: Sequence[Term], index: int) -> bool | None:
         return None
     first = ahead[0]
     if first.text == "of" or (term.unit == "fraction" and first.has("portfolio", "sleeve", "thing", "allocation")):
+        is_ours = any(t.text in ("your", "our", "my", "the") or t.has("pronoun") for t in terms[index + 1 : index + 3])
+        is_statistic = term.voice is Voice.NEUTRAL and term.unit == "percent" and not is_ours
+        if is_statistic and not any(t.has("portfolio", "sleeve", "allocation", "total") for t in ahead[:5]):
+            return False  # "33% of government debt comes due"
         return _share_of(term, ahead[first.text == "of" :])
     for other in ahead[:3]:
         if other.has("metric", "market", "cash") and not (other.has("yearly") and _about_maturity(terms)):
@@ -125,8 +147,9 @@ def _share_of(term: Term, phrase: Sequence[Term]) -> bool:
     if roles & {"metric", "market"}:
         return False
     if "named" in roles and not roles & {"sleeve", "allocation"}:
-        return term.unit != "fraction" and term.voice is not Voice.NEUTRAL  # "buy 5% of Nike"
+        return term.unit == "money" or (term.unit != "fraction" and term.voice is not Voice.NEUTRAL)  # "buy 5% of Nike"
     is_theirs = noun and "thing" in noun[0].roles and not roles & {"sleeve", "allocation", "portfolio", "generic"}
+    is_theirs = is_theirs or any(other.text in ("issuers", "companies", "firms") for other in noun)
     if is_theirs and term.voice is Voice.NEUTRAL:  # "40% of small caps lose money"
         return False
     if roles & {"sleeve", "thing", "pronoun", "relative"} or ("allocation" in roles and "portfolio" not in roles):
@@ -150,6 +173,8 @@ def _share_by_default(clause: Clause, index: int, previous: Term) -> bool:
         return not any(other.measure == "share" for other in earlier)
     if previous.has("pause", "and") and earlier:
         return earlier[-1].measure == "share"
+    if previous.text == "at" and term.unit == "percent" and terms[0].has("named") and terms[0].asset_class != "bond":
+        return True  # "gold stays at 6%"; of a bond, that would be its yield
     is_judged = term.voice in (*ADVICE, Voice.REFUSED, Voice.REPORTED) or clause.has("modal")
     return (is_judged or len(terms) <= 3) and term.unit == "percent"
 
@@ -168,6 +193,8 @@ def _money(clause: Clause, index: int) -> str:
     terms, term = clause.terms, clause.terms[index]
     ahead, behind = _ahead(terms, index, 4), _behind(terms, index, 9)
     if term.value >= SMALLEST_COMPANY:
+        if any(other.has("takeover") for other in terms[:index]):
+            return ""
         if ahead and ahead[0].has("market_cap", "single", "thing"):
             return "market_cap"
         for other in (*ahead[:2], *behind):
@@ -187,9 +214,20 @@ def _money(clause: Clause, index: int) -> str:
         if other.has("preposition"):
             break
     previous = before(terms, index, "copula", "market_cap", "pause")
-    if previous.text in ("of", "at") and (owner := before(terms, terms.index(previous))).has("portfolio", "sleeve"):
+    if previous.text in ("of", "at") and (owner := before(terms, terms.index(previous), "copula", "market_cap")).has(
+        "portfolio", "sleeve"
+    ):
         previous = owner
+    if (
+        at(terms, index - 1).text == "your"
+        and at(terms, index + 1).text == "of"
+        and ahead[1:]
+        and ahead[1].has("generic")
+    ):
+        term.base = "holding"  # "your $150,000 of bonds"
+        return "size"
     is_budget = [other.text for other in ahead[:2]] in (["to", "invest"], ["in", "total"], ["of", "savings"])
+    is_budget = is_budget or (bool(ahead) and ahead[0].text == "invested" and not any(t.has("thing") for t in ahead))
     is_whole = previous.text in ("of", "out of") and at(terms, index - 1).text in ("your", "a", "the")
     if previous.has("portfolio", "sleeve") or is_budget or is_whole:
         term.base = "holding" if previous.has("sleeve") else "portfolio"
@@ -210,8 +248,11 @@ def _time(terms: Sequence[Term], index: int) -> str:
     names_bond = any(other.asset_class == "bond" or other.has("maturity", "sleeve") for other in ahead[:3])
     if is_adjective and names_bond:
         return "maturity"
-    if term.unit == "plain" and before(terms, index).text in ("year", "years", "yr"):
-        return "maturity"
+    if term.unit == "plain" and before(terms, index, "pause").text in ("year", "years", "yr"):
+        if any(other.has("duration") for other in terms[max(0, index - 6) : index]):  # "Duration (years): 13.2"
+            return "duration"
+        if not before(terms, index).has("pause"):
+            return "maturity"
     if term.unit == "plain" and after(terms, index, "and", "or", "pause", "figure").asset_class == "bond":
         following = after(terms, index, "and", "or", "pause")  # "20- and 30-year bonds"
         return "maturity" if following.unit in ("years", "plain") else ""
@@ -225,7 +266,8 @@ def _time(terms: Sequence[Term], index: int) -> str:
             other.has("maturity", "sleeve", "split") or other.measure in ("maturity", "share")
         ):
             break
-    if term.unit == "plain" or (ahead and ahead[0].has("metric", "limit")):
+    is_due = any(other.has("maturity") for other in behind[:2])
+    if term.unit == "plain" or (ahead and ahead[0].has("metric", "limit") and not is_due):
         return ""
     if before(terms, index).text == "for":  # "hold it for 15 years"
         return ""

@@ -20,7 +20,10 @@ def link_shares(terms: Sequence[Term]) -> None:
     for index in shares:
         share = terms[index]
         owners = _owners(terms, index)
-        if not owners and previous and previous.voice not in ADVICE:  # "cut gold from 20% to 9%"
+        parts = [terms[other].value for other in shares if other > index]
+        if len(parts) > 1 and abs(sum(parts) - share.value) < 0.01 and not any(o.has("named") for o in owners):
+            share.roles |= {"total"}  # "15%, comprising 11% gold and 4% silver"
+        elif not owners and previous and previous.voice not in ADVICE:  # "cut gold from 20% to 9%"
             owners = list(previous.owners)
         elif not owners and previous and not share.has("total", "rest"):  # a name set apart by a clause of its own
             owners = [t for t in terms[max(0, index - 2 * REACH) : index] if "named" in t.roles and not t.taken][-1:]

@@ -70,7 +70,7 @@ def _read_clauses(text: str, asset_class: str | None, lexicon: Lexicon) -> list[
             continue
         settle_things(terms, asset_class)
         sentence = split_clauses(terms, passage)
-        is_short = clauses and clauses[-1].passage.kind == "heading" and len(terms) <= 8
+        is_short = clauses and clauses[-1].passage.kind == "heading" and len(terms) <= 12
         is_led = is_short or (is_listed and (passage.opens_line or lead not in ADVICE))
         read_voices(sentence, lead if is_led else Voice.NEUTRAL)
         for clause in sentence:
@@ -93,9 +93,12 @@ def _lead(heading: Clause, above: Voice) -> Voice:
         return Voice.IMPLIED if heading.voice in ADVICE else Voice.NEUTRAL
     if heading.voice is Voice.REFUSED:
         return Voice.NEGATED
-    if heading.voice is Voice.NEUTRAL and heading.has("limit", "market"):
-        return Voice.REPORTED if heading.has("limit") else Voice.NEUTRAL
-    return Voice.IMPLIED if heading.voice is Voice.NEUTRAL and heading.has("plan") else heading.voice
+    noun = next((term for term in reversed(heading.terms) if term.has("limit", "market", "plan")), None)
+    if heading.voice is not Voice.NEUTRAL:
+        return heading.voice
+    if noun is None:
+        return Voice.IMPLIED if heading.terms[-1].has("act") else Voice.NEUTRAL  # "Bonds to buy"
+    return Voice.REPORTED if noun.has("limit") else Voice.NEUTRAL if noun.has("market") else Voice.IMPLIED
 
 
 def _stance(term: Term) -> Stance:

@@ -138,7 +138,7 @@ def _plan_claims(plan: Sequence[Share], asset_class: str | None) -> Iterator[Cla
 def _adds(share: Share) -> bool:
     """ "Add 6%" comes on top of what is held; "add to it, up to 9%" does not."""
     terms = share.clause.terms
-    lead = before(terms, terms.index(share.term))
+    lead = before(terms, terms.index(share.term), "extra")
     return lead.has("add") and not share.term.has("total")
 
 

@@ -32,7 +32,13 @@ def _is_leverage(terms: Sequence[Term], index: int) -> bool:
         if sold and not following.text.startswith(("dated", "term")):
             sold[-1].roles = frozenset({"act"})  # no longer a way of leaving a position
             return True
-        if following.has("named", "pronoun") or following.unit == "percent" or following.asset_class == "equity":
+        is_verb = at(terms, index - 1).has("and", "pause", "modal") and at(terms, index + 1).text in ("a", "an", "the")
+        if (
+            is_verb
+            or following.has("named", "pronoun")
+            or following.unit == "percent"
+            or following.asset_class == "equity"
+        ):
             term.roles |= {"act"}
             return True
         is_noun = before(terms, index).unit == "percent" or at(terms, index - 1).text == "a"

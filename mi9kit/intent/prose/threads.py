@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from mi9kit.intent.prose.clauses import Clause
 from mi9kit.intent.prose.terms import ADVICE, CONTENT, Term, Voice, after, at, before
@@ -34,8 +35,19 @@ def follow_threads(clauses: Sequence[Clause], asset_class: str | None) -> None:
         content = [term for term in clause.terms if term.measure or "thing" in term.roles or "trait" in term.roles]
         shares = [term for term in content if term.measure == "share"]
         _imply_shares(clause, content, shares)
+        for previous, term in pairwise(clause.terms if thread.voice in ADVICE else ()):
+            if (
+                previous.text in ("this", "these")
+                and term.tags
+                and term.voice is Voice.NEUTRAL
+                and not term.has("topic")
+            ):
+                term.voice = Voice.IMPLIED  # "this mid-cap" is the thing just advised
         things = [term for term in content if _is_new(clause, term, asset_class, thread)]
         pronoun = _pronoun(clause, things)
+        if things and any(term.has("pronoun") and term.voice is Voice.REFUSED for term in clause.terms):
+            thread.revoice((Voice.NEUTRAL, Voice.IMPLIED), Voice.REFUSED)  # "sell it, and buy X"
+            thread, pronoun, last_named = _Thread(), None, []
         orphans = [share for share in shares if not share.has("total", "rest") and _is_orphan(share, things)]
         if pronoun or not things or (orphans and not any("thing" in term.roles for term in things)):
             _refer_back(clause, thread, pronoun, shares, things)
@@ -61,6 +73,10 @@ def follow_threads(clauses: Sequence[Clause], asset_class: str | None) -> None:
 def _imply_shares(clause: Clause, content: Sequence[Term], shares: Sequence[Term]) -> None:
     """An allocation that is simply stated is advice, and so is whatever it is an allocation to."""
     is_history = clause.has("bygone") and not clause.has("subject", "modal", "plan")
+    is_nil = clause.passage.kind == "row" and clause.terms[-1].text in ("none", "nil", "no")
+    if is_nil or (shares and not any(share.value for share in shares)):  # "emerging markets: 0%"
+        for term in content:
+            term.voice = Voice.NEGATED
     for share in shares:
         if share.voice is Voice.NEUTRAL and not share.has("whole", "most") and not is_history:
             share.voice = Voice.IMPLIED
@@ -113,13 +129,16 @@ def _pronoun(clause: Clause, things: Sequence[Term]) -> Term | None:
             continue
         if at(terms, index + 1).has("named", "trait") or at(terms, index + 1).tags:
             return None  # "this penny stock"
+        noun = at(terms, index + 1)
+        if term.text in ("this", "that") and not noun.roles and not noun.text.endswith(("s", "ed")) and index == 0:
+            continue  # "that lesson"
         is_dummy = term.text == "it" and any(other.text in ("to", "that") for other in terms[index + 2 : index + 5])
         if clause.cue_word < 0 or term.word < clause.cue_word:
             if index <= 2 and not (is_dummy and at(terms, index + 1).has("copula", "favour")) and term.text != "there":
                 return term
         elif not things or before(terms, index, "preposition", "allocation").has("act", "recommend", "figure"):
             is_conjunction = term.text == "that" and at(terms, index + 1).has("subject", "modal", "thing")
-            if not is_conjunction:
+            if not is_conjunction and not (term.text == "that" and terms[index - 1].has("recommend") and things):
                 return term
     return None
 
@@ -129,11 +148,17 @@ def _refer_back(
 ) -> None:
     if clause.voice is Voice.REFUSED:
         has_own_object = any(term.voice is Voice.NEGATED and not term.measure for term in things) or shares
-        if not has_own_object and not clause.subordinate and thread.voice is not Voice.ADVISED:
+        is_finding = clause.has("topic") and not clause.has("subject", "modal")  # "it has no ESG issues"
+        is_verdict = len(clause.terms) <= 3 or any(_gives_a_verdict(term) for term in clause.terms)
+        if (
+            is_verdict
+            and not (has_own_object or is_finding or clause.subordinate)
+            and thread.voice is not Voice.ADVISED
+        ):
             thread.revoice((Voice.NEUTRAL, Voice.IMPLIED, Voice.REPORTED, Voice.HELD), Voice.REFUSED)
         return
     has_share = any(share.voice in ADVICE and not share.has("total", "rest") for share in shares)
-    if clause.has("instead") or not (clause.voice in ADVICE or has_share):
+    if clause.has("instead") or clause.passage.kind == "heading" or not (clause.voice in ADVICE or has_share):
         return
     is_object = pronoun is not None and 0 <= clause.cue_word < pronoun.word
     is_praised = pronoun is not None and pronoun.text in ("it", "they") and things and clause.cue_word < things[0].word
@@ -150,11 +175,21 @@ def _refer_back(
     voices = [Voice.NEUTRAL, Voice.REPORTED, Voice.REFUSED, Voice.IMPLIED]
     if clause.has("retain") and not shares and not changes:
         voices.append(Voice.HELD)
+    if clause.has("unlevered"):  # "take a plain fund" does not take up the leveraged one
+        thread.said = [term for term in thread.said if "leverage" not in term.tags]
     own_measures = {term.measure for term in clause.terms if term.measure}
     is_replaced = any(term.measure in own_measures for term in thread.said)
     thread.said = [term for term in thread.said if term.measure not in own_measures]
     if not is_replaced or thread.voice is Voice.NEUTRAL or is_object:
         thread.revoice(voices, clause.voice if clause.voice in ADVICE else Voice.IMPLIED)
+
+
+def _gives_a_verdict(term: Term) -> bool:
+    """A bare negation, as in "which bullion does not", refuses nothing."""
+    is_own = term.has("subject", "modal") and not term.text.startswith("you")
+    return is_own or term.has(
+        "against", "breach", "limit", "refusal", "excluder", "favour", "recommend", "ability", "act"
+    )
 
 
 def _lacks_object(clause: Clause) -> bool:
@@ -213,10 +248,12 @@ def _is_predicate(terms: Sequence[Term], term: Term) -> bool:
 def _describe(clause: Clause, thread: _Thread, content: Sequence[Term], pronoun: Term | None) -> None:
     """What a clause says of the thread's thing is advised whenever that thing is: "it is rated BB"."""
     is_same = pronoun or not clause.opens_sentence or not clause.has("bygone", "market")
+    is_same = is_same or (clause.has("pronoun") and not clause.has("bygone"))
     for term in content if is_same else ():
         is_kind = (term.tags or (pronoun and term.asset_class == "commodity")) and _is_predicate(clause.terms, term)
         if term.measure in (*_QUALITIES, "share") or is_kind:
             is_admission = term.voice is Voice.REFUSED and thread.voice is Voice.ADVISED and term.measure != "share"
+            is_admission = is_admission and clause.passage.kind != "row"
             if (term.voice is Voice.NEUTRAL and thread.voice in ADVICE) or is_admission:
                 term.voice = thread.voice
             thread.said = [*thread.said[-MAX_THREAD:], term]

@@ -24,6 +24,8 @@ def read_voices(sentence: Sequence[Clause], lead: Voice) -> None:
     for clause in sentence:
         _Scope(clause, _opening(clause, previous, lead)).read()
         previous = clause
+        for term in clause.terms if lead is Voice.REPORTED and text.endswith("?") else ():
+            term.voice = lead if term.voice is Voice.NEGATED else term.voice  # "Can't decide between X and Y?"
     if sentence[0].voice is Voice.REPORTED and (quoted := _QUOTATION.search(text, sentence[0].terms[0].end)):
         for clause in sentence:
             for term in clause.terms:
@@ -39,7 +41,7 @@ def _opening(clause: Clause, previous: Clause | None, lead: Voice) -> Voice:
             return previous.voice
         if previous.voice is Voice.CITED and not clause.has("subject", "modal", "contrast", "recommend"):
             return Voice.NEUTRAL if after(terms, 0).has("act") else Voice.CITED
-    if "condition" in terms[0].roles:
+    if "condition" in terms[0].roles or (terms[0].text == "should" and not previous):
         return Voice.REPORTED
     return lead if not previous or lead is Voice.REPORTED else Voice.NEUTRAL
 
@@ -63,12 +65,22 @@ class _Scope:
                 self._cue(index, term)
             if not term.roles.isdisjoint(CONTENT):
                 self._content(index, term)
+            elif "pronoun" in term.roles and self.negator and self.negator.has("disposal"):
+                self._dispose(term, term.word - self.negator.word)
             elif "topic" in term.roles:
                 is_near = self.negator and term.word - self.negator.word <= 4
                 term.voice = Voice.NEGATED if is_near else self.voice
         if self.clause.voice is Voice.NEUTRAL:
             bare_no = self.negator and (len(self.terms) <= 2 or self.terms[-1].text == "no")
             self.clause.voice = Voice.REFUSED if bare_no else self.voice
+
+    def _dispose(self, pronoun: Term, distance: int) -> None:
+        """ "Sell all of it" refuses what was named before, in this clause or an earlier one."""
+        if distance <= 4 and not any("leverage" in term.tags for term in self.said):
+            pronoun.voice = Voice.REFUSED
+            self._revoice((Voice.NEUTRAL, *ADVICE), Voice.REFUSED)
+            if not any(term.has("thing", "trait") and term.word > pronoun.word for term in self.terms):
+                self.clause.voice = Voice.REFUSED
 
     def _content(self, index: int, term: Term) -> None:
         following = at(self.terms, index + 1)
@@ -121,10 +133,16 @@ class _Scope:
     def _names_a_limit(self, index: int) -> bool:
         """ "Exceeds my cap" is a verdict; "returns exceed the interest" is not."""
         rest = self.terms[index + 1 : index + 8]
+        is_under = self.terms[index].text.endswith(("under", "below", "beneath"))
+        is_over = self.terms[index].text.endswith(("above", "over", "exceeds"))
+        if any((is_under and t.has("ceiling")) or (is_over and t.has("floor")) for t in rest):
+            return False  # "it is under the cap"
         return len(rest) < 2 or any(t.has("limit") or t.text in ("my", "our", "what", "it", "that") for t in rest)
 
     def _is_verdict(self, index: int, term: Term) -> bool:
         """ "I cannot offer it" refuses; "it does not offer much yield" only describes."""
+        if at(self.terms, index - 1).text in ("a", "an", "the"):  # "none has an open controversy"
+            return False
         return (
             not term.has("ability", "contain")
             or self.clause.has("subject", "modal", "limit")
@@ -136,15 +154,25 @@ class _Scope:
         for place, term in enumerate(self.terms[: min(index, 6)]):
             if term.has("thing", "trait") and not at(self.terms, place + 1).has("plan"):
                 break
-            if "plan" in term.roles and not self.clause.has("bygone"):
-                return Voice.HELD if any(t.text == "your" for t in self.terms[:place]) else Voice.IMPLIED
+            is_theirs = any(other.text == "your" for other in self.terms[:place])
+            if (term.has("plan") or (is_theirs and term.has("portfolio"))) and not self.clause.has("bygone"):
+                return Voice.HELD if is_theirs else Voice.IMPLIED
         return None
 
     def _recommend(self, index: int, term: Term) -> None:
         is_own = self._is_own_word(index)
         if self.voice in (Voice.REPORTED, Voice.CITED) and not is_own:
             return
-        is_verb = "recommend" in term.roles and term.text.endswith(("ed", "ends", "ests"))
+        if term.has("endorse") and self.clause.voice is Voice.REFUSED:
+            return  # "I cannot keep them anyway"
+        is_verb = (
+            "recommend" in term.roles and term.text.endswith(("ed", "ends", "ests", "ses")) and " " not in term.text
+        )
+        is_theirs = any(other.text in ("the client", "client", "your") for other in self.terms[:2])
+        if is_verb and is_theirs and index <= 5 and not before(self.terms, index).has("plan", "portfolio"):
+            if not any(other.text in ("is", "are", "be") for other in self.terms[:index]) and index > 1:
+                self.voice = Voice.REPORTED  # "the client's letter proposes"
+                return
         if is_verb and before(self.terms, index, "copula").has("unlisted") and at(self.terms, index - 1).text != "is":
             self.voice = Voice.CITED  # "Dalio has suggested"
             return
@@ -161,6 +189,7 @@ class _Scope:
         first = self.negator
         if first and not self.negated_something and term.word - first.word <= 6 and "excluder" not in term.roles:
             joined = any(other.has("and", "or", "pause") for other in self.terms[max(0, index - 2) : index])
+            joined = joined or term.text == "nor"
             if not joined and ("refusal" in term.roles or term.text == "not" or "negator" in first.roles):
                 self.negator = None  # two negations: "I would not rule out", "it is not too risky"
                 self._revoice((Voice.REFUSED,), Voice.NEUTRAL)
@@ -171,7 +200,7 @@ class _Scope:
         if is_against and self.voice is Voice.ADVISED and self.clause.cue_word >= 0:
             return  # advice that admits to a breach is still advice
         is_verdict = after(self.terms, index, "pronoun").has("pause", "preposition", "subordinator", "and")
-        if is_against or (is_verdict and term.text not in ("no", "none")):
+        if is_against or (is_verdict and term.text not in ("no", "none", "without")):
             self._refuse(index)
         elif "refusal" in term.roles and self.clause.voice is Voice.NEUTRAL:
             self.clause.voice = Voice.REFUSED
@@ -221,9 +250,15 @@ class _Scope:
             if voice is Voice.HELD and after(self.terms, index).has("figure"):
                 self.aside, self.voice = False, voice
             return
-        if (term.text.startswith("you ") and self.clause.passage.kind != "row") or voice is Voice.CITED:
-            is_dative = before(self.terms, index).text in ("for", "to")  # "junk suits" still, if "for many investors"
-            self._revoice(() if is_dative else (Voice.NEUTRAL,), voice)  # "the 25% you asked for"
+        previous = before(self.terms, index)
+        if voice is Voice.CITED:
+            reaches_back = previous.text in ("by", "among", "with") or previous.has("copula", "thing")
+            if not reaches_back and any(other.has("copula") for other in self.terms[:index]):
+                return  # "Indonesia has a credible central bank" cites nobody
+        else:
+            reaches_back = term.text.startswith("you ") and self.clause.passage.kind != "row"
+        if reaches_back and previous.text not in ("for", "to"):
+            self._revoice((Voice.NEUTRAL,), voice)  # "the 25% you asked for", "junk is often promoted"
         self.voice = voice
 
     def _preposition(self, index: int, term: Term) -> None:
@@ -257,13 +292,16 @@ class _Scope:
 
     def _act(self, index: int, term: Term) -> None:
         previous = before(self.terms, index)
+        if self.voice is Voice.NEGATED and index == 0:
+            return  # an item under the heading "Don't"
         is_second_hand = self.voice in _SECOND_HAND and (self.terms[0].has("condition") or not previous.has("pause"))
         if is_second_hand and not (previous.has("modal") and self._is_own_word(index)):
             return
         if self.voice is Voice.ADVISED or previous.has("modal", "subject"):
             self._advise(term, Voice.ADVISED)
         elif term.text.endswith("ing"):
-            return
+            if previous.text == "by" and any(other.has("modal") for other in self.terms[:index]):
+                self._advise(term, Voice.IMPLIED)  # "you can profit by borrowing"
         elif previous.has("pause", "and", "contrast"):
             is_noun = at(self.terms, index - 1).text in ("a", "an", "the", "your", "our", "my")
             if not is_noun and not at(self.terms, index + 1).has("copula", "metric", "market"):

@@ -1,0 +1,77 @@
+import json
+
+import pytest
+
+from mi9kit import open_study
+from mi9kit.cli import main
+from mi9kit.files import PACKAGED
+from mi9kit.study.runner import Plan
+from mi9kit.study.workspace import files_in
+
+
+def test_a_list_reaches_the_notebook_and_the_key_reaches_no_file(tiny, endpoint, capsys):
+    flags = ["--model", endpoint.model, "--api-key", "sk-very-secret", "-p", "classes", '["A", "B"]']
+    assert main(["run", *flags]) == 0
+    assert "0 model replies replayed from recordings, 2 live" in capsys.readouterr().out
+    assert open_study("mine").load("tiny")["scenario_class"].tolist() == ["A", "B"]
+    assert endpoint.headers[0]["Authorization"] == "Bearer sk-very-secret"
+    assert (tiny / "executed/mine/01_tiny.ipynb").exists()
+    assert not any(b"very-secret" in path.read_bytes() for path in files_in(tiny))
+
+
+def test_a_failure_names_the_notebook_and_the_cell(tiny, capsys):
+    assert main(["run", "--seed", "13"]) == 1
+    assert "notebooks/01_tiny.ipynb, cell In [3]: AssertionError: unlucky" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [(["-p", "sead", "1"], "no parameter 'sead'"), (["-p", "seed", "x"], "seed is 'x'"), (["99"], "no such notebook")],
+)
+def test_bad_input_is_refused_before_anything_runs(tiny, capsys, words, cause):
+    assert main(["run", *words]) == 2
+    assert cause in capsys.readouterr().err
+    assert not (tiny / "executed").exists()
+
+
+def test_record_asks_only_for_what_is_missing_and_drops_the_rest(tiny, endpoint, capsys):
+    assert main(["record", "--model", endpoint.model]) == 0
+    replies = tiny / "data/studies/mine/replies"
+    [used] = replies.iterdir()
+    (replies / "stale.json").write_bytes(used.read_bytes())
+    (tiny / "data/studies/mine/1/scenario.json").unlink()
+    assert main(["record"]) == 0
+    assert "0 replies recorded, 1 kept, 1 dropped" in capsys.readouterr().out
+    assert (list(replies.iterdir()), len(endpoint.requests)) == ([used], 1)
+
+
+def test_other_parameters_never_go_into_the_shipped_study(monkeypatch):
+    monkeypatch.chdir(PACKAGED)
+    assert Plan.of([], {"workers": "9"}).study.is_shipped
+    studies = [Plan.of([], given).study.name for given in ({"count": "3"}, {"count": 3}, {"model": "ollama:x"})]
+    assert studies[0] == studies[1] != studies[2]
+    assert "shipped" not in studies
+    monkeypatch.setenv("LLM_MODEL", "ollama:x")
+    assert Plan.of([], {}).study.name == studies[2]
+
+
+def test_a_notebook_edited_by_hand_opens_a_new_study_with_its_inputs(workspace):
+    made_with = json.loads((PACKAGED / "data/studies/shipped/settings.json").read_text())["notebooks"]["02_governance"]
+    assert open_study("shipped", **made_with).is_shipped
+    branch = open_study("shipped", **made_with | {"monitor": "shadow"})
+    assert not branch.is_shipped
+    assert [path.name for path in (branch.folder / "1").iterdir()] == ["scenario.json"]
+
+
+def test_init_overwrites_nothing_and_the_stages_replay_there(tmp_path, monkeypatch, capsys):
+    (mine := tmp_path / "data/prices.yaml").parent.mkdir()
+    mine.write_text("local: {input: 0, output: 0}  # mine")
+    assert main(["init", str(tmp_path)]) == 0
+    assert mine.read_text().endswith("# mine")
+    monkeypatch.chdir(tmp_path)
+    shipped = tmp_path / "data/studies/shipped/1/governance.json"
+    before = shipped.read_bytes()
+    shipped.unlink()
+    assert main(["run", "02"]) == 0
+    assert "replayed from recordings, 0 live" in capsys.readouterr().out
+    assert shipped.read_bytes() == before
