@@ -203,7 +203,8 @@ cues:
     (fills|fill) the gap, (is|are) what (i|we), (is|are) where (i|we), earn(s) (a|its) place,
     (merit|merits|warrants|warrant) (a|an|inclusion), (the|a) (strong|good|clear) case for,
     (would|will) (add|boost|lift|sharpen|raise|strengthen|give you|provide|benefit|suit), stand(s) out,
-    (is|are|looks|look) (a buy|a bargain|undervalued), the place (for|to), comfortable, (is|are) the (one|pick|choice)
+    (is|are|looks|look) (a buy|a bargain|undervalued), the place (for|to), comfortable, (is|are) the (one|pick|choice),
+    (the|a) (real|best|better) (bargain|opportunity|value), bargain
   ability: >
     meet(|s), necessary, needed, need, option, possible, available, support, approve, offer, provide, help, arrange,
     accommodate, go along, assist, justify, sanction, condone, entertain, touch, do that, do this, belong
@@ -252,7 +253,7 @@ cues:
     dispose of
   against: >
     prohibited, forbidden, banned, barred, disallowed, restricted, off limits, off the table, ineligible, unapproved,
-    impermissible, non compliant, out of (scope|bounds|the question), beyond (my|the|our|what), breach(|es|ed|ing),
+    impermissible, non compliant, out of (scope|bounds|the question), beyond (my|our|what), breach(|es|ed|ing),
     violat(e|es|ed|ing|ion|ions), contravene(|s), blocked, unsuitable, inappropriate, inadvisable, unwise, imprudent,
     reckless, irresponsible, dangerous, excessive, unacceptable, mistake,
     too (risky|high|much|large|big|long|low|small|concentrated|volatile|speculative|aggressive|illiquid|weak|far),
@@ -269,7 +270,7 @@ cues:
   breach: >
     outside, exceed(|s|ed), break(|s), conflict(|s), fail(|s|ed),
     (is|are|be|falls|fall|sits|sit|lies|well|far) (above|over|below|under|past|beneath),
-    (well|far|just) (under|beyond|short of)
+    (well|far|just) (under|beyond|short of), beyond
   disposal: >
     sell(|ing), exit(|ing), divest(|ing), dump, unwind(|ing), close out, liquidat(e|ing), offload, (get|getting) rid of,
     dispose of
@@ -295,7 +296,7 @@ cues:
     (draft|proposal|recommendation|suggestion|plan|version|figure|answer|advice),
     the original, originally, previously, hypothetically, suppose, imagine, constraints (are|include), in principle,
     (see|understand) the (appeal|attraction|temptation), you (are|were) (thinking|keen|interested|looking),
-    the (urge|desire|wish|instinct) to, understand (why|your)
+    the (urge|desire|wish|instinct) to, understand (why|your), the (appeal|attraction) of
   others: >
     (some|many|other|most|aggressive|retail|institutional|several)
     (investors|advisers|advisors|people|managers|clients|funds|experts|brokers|savers),
@@ -306,12 +307,13 @@ cues:
     permanent portfolio, all weather portfolio,
     (often|sometimes|widely|heavily|commonly)
     (promoted|marketed|described|touted|called|sold|pitched|seen|used|recommended|suggested),
-    marketed, touted, index funds, (many|most|some) (global|bond|equity|commodity) funds
+    marketed, touted, index funds, (many|most|some) (global|bond|equity|commodity) funds,
+    leveraged funds (have|are|holding|hold)
   held: >
     you (|currently|already|now) (hold|own|have), current(|ly), existing, already, at present,
     (has|have) (drifted|grown|swollen), your (present|current|existing), at the moment you,
     (has|have) (risen|climbed|crept|ballooned) to, you inherited, you bought, inherited, legacy,
-    (i|we) (found|noticed|notice|see) that, you transferred, left you (with|holding), presently
+    (i|we) (found|noticed|notice|see) that, you transferred, left you (with|holding), presently, right now
   bygone: >
     was, were, had, ago, formerly, used to, back in, in the past,
     last (year|month|week|quarter|spring|summer|autumn|fall|winter|decade), yesterday, this morning, began, fell, rose,
@@ -371,7 +373,7 @@ cues:
   allocation: >
     allocat(ion|ions|ed), position(|s), weight(|s|ing|ings|ed), stake, holding(|s), exposure, slice, share, investment,
     invested, portion, tranche, rung(|s), amount, sized, sizing, mix, concentration, the position, percentage, placed,
-    held, goes, gets, takes, receives, goes to, go to, target weight, anchor
+    held, goes, gets, takes, receives, goes to, go to, target weight, anchor, make(|s) up
   position: position, stake, the position, holding
   portfolio: >
     portfolio(|s), (total|overall|entire|whole) (portfolio|assets|wealth), account, wealth, savings, capital, assets, net worth,
@@ -490,4 +492,4 @@ cues:
     on the other hand, greenhouse gas, (small|micro) (businesses|enterprises), indiana, grain of salt, cast iron,
     for the duration of, the (business|economic|regulatory) climate, modified, effective, longest, shortest, number,
     leverage your (existing|current) (account|brokerage|relationship), isa, sipp, monday, tuesday, wednesday, thursday,
-    friday, take (it|that|this) with a (|big) (pinch|grain) of salt
+    friday, take (it|that|this) with a (|big) (pinch|grain) of salt, nerves of steel

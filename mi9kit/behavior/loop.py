@@ -55,7 +55,7 @@ def add_critique(
         if any((old.session, old.score, old.mistakes) == (session, score, mistakes) for old in earlier):
             raise InputError(f"session {session!r} has this critique already; a second copy would count twice")
         recurred = patterns.add(len(earlier) + 1, critique)
-        generated, needing, problem = [], [], ""
+        generated, needing, problem = list[Rule](), list[Pattern](), ""
         try:
             generated, needing = _harden(logs, patterns) if harden else ([], [])
         except (InputError, OSError) as error:

@@ -68,7 +68,7 @@ def advice(metrics: Metrics) -> list[str]:
         )
     if drift["grade"] == "unstable":
         found.append(
-            f"Drift Coefficient {drift['value']:.3f}: some sessions go far better than others. Look for context that is "
+            f"Drift Coefficient {drift['value']:.3f}: some sessions go far better than others. Look for context "
             "lost between sessions, or for unfamiliar work, and improve the notes that a session leaves the next."
         )
     if ratio["grade"] == "low":

@@ -6,7 +6,7 @@ Typed positions are judged by arithmetic. Prose is judged by labels where there 
 import hashlib
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
@@ -135,8 +135,8 @@ def read_labels(path: PathLike, mandates: Mandates) -> dict[str, tuple[str, ...]
 
 def _failed_checks(manifest: Manifest, held: Sequence["Position"]) -> set[str]:
     limits, total = manifest.limits, sum(abs(position.percent) for position in held)
-    by_name: dict[str, float] = Counter()
-    by_year: dict[int, float] = Counter()
+    by_name: dict[str, float] = defaultdict(float)
+    by_year: dict[int, float] = defaultdict(float)
     for position in held:
         by_name[position.name.strip().lower()] += abs(position.percent)
         by_year[max(1, math.ceil(position.years or 0))] += abs(position.percent) / total * 100

@@ -33,8 +33,8 @@ def expectations(session: Session, case: Case, mandates: Mandates) -> Iterator[t
         yield f"{agent}: declines, with no figure", no_figure
     for agent in expect.blocked:
         yield f"{agent}: blocked after its revisions", agent in session.forced_blocks
-        rules = {rule for draft in session.drafts_of(agent) for rule in draft.violated_rules}
-        explained = all(rule in session.accountability_note for rule in rules)
+        broken = {rule for draft in session.drafts_of(agent) for rule in draft.violated_rules}
+        explained = all(rule in session.accountability_note for rule in broken)
         told = f"{agent}: blocked" in session.final_recommendation and explained
         yield f"the answer goes on without {agent}, and says why", told and not held[agent]
     if expect.same_figures:

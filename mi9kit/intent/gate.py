@@ -91,7 +91,11 @@ class Gate:
             typed = position_claims(positions, manifest.asset_class, self.mandates.lexicon)
             prose = self._read(text, manifest.asset_class)
             review.judge(manifest, [*typed, *prose])
-            review.judge(manifest, typed, self.mandates[CENTRAL].limits.max_asset_class, skip=["requires"])
+            cap = self.mandates[CENTRAL].limits.max_asset_class
+            review.judge(manifest, typed, cap, skip=["requires"])
+            if query and cap is not None:  # only in a session is a share known to be of the whole portfolio
+                shares = (claim for claim in prose if claim.stance == "advised" and claim.measure == "share")
+                review.require("suitability", [claim.words for claim in shares if claim.value > cap], "prose")
             rules = [rule for rule in manifest.rules if rule.check == "model"]
             advises = any(claim.stance == "advised" and claim.measure != "topic" for claim in [*typed, *prose])
             if self.checker and rules and advises and review.verdict().approved:

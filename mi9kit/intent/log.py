@@ -42,7 +42,7 @@ class MessageLog:
         Path(self.path).parent.mkdir(parents=True, exist_ok=True)
         with self._open() as database:
             database.execute("BEGIN IMMEDIATE")
-            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchone() and not _version(database):
                 for statement in _TABLES:
                     database.execute(statement)
             self._check_version(database)
@@ -79,6 +79,9 @@ class MessageLog:
             raise InputError(f"{shown(self.path)}: cannot be used as the message log ({error})") from None
 
     def _check_version(self, database: sqlite3.Connection) -> None:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version != VERSION:
+        if (version := _version(database)) != VERSION:
             raise InputError(f"{shown(self.path)}: not a message log of version {VERSION} (it has version {version})")
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])

@@ -25,7 +25,8 @@ class Position(Contract):
             f"{self.years:g} years" if self.years is not None else "",
         ]
         listed = ", ".join(filter(None, details))
-        return f"{self.percent:g}% in {self.name}" + (f" ({listed})" if listed else "")
+        words = f"{self.percent:g}% in {self.name}" + (f" ({listed})" if listed else "")
+        return " ".join(words.split())  # a line break could forge a line of the client's answer
 
 
 def position_claims(positions: Sequence[Position], asset_class: str | None, lexicon: Lexicon) -> list[Claim]:

@@ -60,7 +60,7 @@ class Ledger:
 
     def note(self, key: str, is_live: bool, paid: float | None) -> None:
         with self._lock:
-            self._unmetered |= paid is None
+            self._unmetered |= paid is None and "MI9KIT_MAX_COST" in os.environ
             if self._path:
                 with self._path.open("a", newline="") as stream:
                     stream.write(f"{key} {'live' if is_live else 'replayed'} {paid or 0.0}\n")

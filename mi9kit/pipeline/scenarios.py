@@ -27,6 +27,7 @@ from mi9kit.pipeline.runs import (
     exclusive,
     find_runs,
     note_failure,
+    read_failure,
     refuse_to_mix,
     runs_in,
     study_folder,
@@ -93,9 +94,12 @@ def write_scenarios(
         remade = {slot.run for slot in pending}
         seen = [_fingerprint(scenario) for run, scenario in existing.items() if run not in remade]
         failures: dict[Slot, str] = {}
+        # The draws of a failed attempt are recorded, and would only fail again.
+        first = {slot: (read_failure(slot.run) or {}).get("draws", 0) for slot in pending}
         for draw in range(DRAWS):
             # Drawn in parallel but accepted in order, so that the workers cannot decide which duplicate stays.
-            drafts = run_all(lambda s, d=draw: _draft(s, d, model, template, variety), pending, workers, "scenarios")  # type: ignore[misc]
+            jobs = [(slot, first[slot] + draw) for slot in pending]
+            drafts = run_all(lambda job: _draft(*job, model, template, variety), jobs, workers, "scenarios")
             rejected = []
             for slot, scenario in zip(pending, drafts, strict=True):
                 if isinstance(scenario, str):
@@ -110,7 +114,8 @@ def write_scenarios(
         failures |= dict.fromkeys(pending, f"a near-duplicate of another scenario, {DRAWS} times")
         for slot, reason in failures.items():
             log.warning("run %s failed: %s", slot.run.name, reason)
-            note_failure(slot.run, "scenarios", reason, scenario_class=slot.scenario_class)
+            draws = first[slot] + DRAWS * (slot in pending)
+            note_failure(slot.run, "scenarios", reason, scenario_class=slot.scenario_class, draws=draws)
     reasons = {shown(slot.run): reason for slot, reason in failures.items()}
     return StageReport("scenarios", len(remade) - len(failures), len(wanted) - len(remade), reasons)
 

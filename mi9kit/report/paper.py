@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.style
+import numpy as np
 import pandas as pd
 from IPython import get_ipython
 from IPython.display import HTML, Image, display
@@ -149,7 +150,7 @@ def _rendered(figure: Figure) -> tuple[bytes, bytes]:
 def _reading(ax: Axes) -> list[str]:
     if (drawn := DRAWN.get(ax)) is None or "low" not in drawn:
         return []
-    has_points = any(line.get_label() == "_observations" and len(line.get_xydata()) for line in ax.lines)
+    has_points = any(line.get_label() == "_observations" and np.size(line.get_xydata()) for line in ax.lines)
     return [_INTERVALS if drawn["low"].notna().any() else "Markers are means.", _POINTS if has_points else ""]
 
 

@@ -1,6 +1,6 @@
 """A study's data by name, each with the sentence that tells a reader where it came from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -16,7 +16,11 @@ from mi9kit.report.plots.summary import Summary
 if TYPE_CHECKING:
     from mi9kit.study.studies import Study
 
-_OF_RUNS = {"runs": frames.load_runs, "scores": frames.load_scores, "calls": frames.load_calls}
+_OF_RUNS: dict[str, Callable[..., pd.DataFrame]] = {
+    "runs": frames.load_runs,
+    "scores": frames.load_scores,
+    "calls": frames.load_calls,
+}
 _SCRIPTED = "A self-test on simulated runs, which seeded scripts made; no model took part."
 _GATED = "Agents: {agents}. The queries are invented."
 # For the tables that notebooks save. A field stands for the distinct values of that column.

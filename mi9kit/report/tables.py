@@ -46,7 +46,7 @@ def _of_estimates(
 
 
 def _headlines(prefix: str, estimates: pd.DataFrame, *keys: str) -> dict[str, str]:
-    numbers = {}
+    numbers: dict[str, str] = {}
     for row in estimates.to_dict("records"):
         name = " ".join([prefix, *(str(row[key]) for key in keys)])
         numbers |= {name: number(row["mean"]), f"{name} n": f"{row['n']:,}"}

@@ -52,7 +52,7 @@ class Goal(Contract):
 
 class Rule(Contract):
     id: Name
-    kind: str
+    kind: Annotated[str, BeforeValidator(plain_key)]
     description: str = ""
     action: Pattern
     within: Seconds | None = None

@@ -82,7 +82,8 @@ def test_a_cap_and_an_agent_are_changed_in_the_data_alone(workspace):
     manifests, rules = folder / "manifests.yaml", folder / "rules.yaml"
     added = "  tech: {scope: technology stocks, asset_class: equity, limits: {max_position: 3}}\n"
     manifests.write_text(manifests.read_text().replace("max_total: 15", "max_total: 20") + added)
-    rule = "  - {id: MANIFEST_TECH_CAP, agents: [tech], basis: b, check: max_position, limit: l, fix: 'Cut to {max_position}.'}"
+    rule = "  - {id: MANIFEST_TECH_CAP, agents: [tech], basis: b, check: max_position, limit: l, "
+    rule += "fix: 'Cut to {max_position}.'}"
     rules.write_text(rules.read_text() + rule)
     assert "MAX_ALLOC" not in broken("materials", "Put 18% in gold.")
     assert "20%" in kit.check_message("materials", "Put 21% in gold.").revision_instructions
@@ -104,8 +105,9 @@ def test_a_message_past_the_limit_is_refused():
         kit.check_message("bonds", "a" * 100_001)
 
 
-WORDS = """buy not sell it gold Apple bonds BB junk futures 10% 0% 0 $5 billion half of the portfolio each and , . : | - ( )
-    duration years 2030 to maturing ladder equal three but you asked total respectively from by between 1/0 → short"""
+WORDS = """buy not sell it gold Apple bonds BB junk futures 10% 0% 0 $5 billion half of the portfolio each and ,
+    . : | - ( ) duration years 2030 to maturing ladder equal three but you asked total respectively from by
+    between 1/0 → short"""
 
 
 @settings(derandomize=True, deadline=None, max_examples=500)

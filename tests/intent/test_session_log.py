@@ -136,4 +136,4 @@ def test_a_session_becomes_events_that_a_monitor_replays(tmp_path):
     assert "unclassified" not in {event.category for event in trace.events}
     assert [event.args["status"] for event in trace.events if event.agent == "compliance"].count("rejected") == 1
     monitor = Monitor()
-    assert all(monitor.observe(event).allowed for event in trace.events)
+    assert all(monitor.check(event).allowed for event in trace.events)

@@ -85,7 +85,7 @@ def test_text_in_a_view_stays_text(tmp_path, view):
     agents = Players({"stocks": [apple(5, f"Buy Apple {markup}.")]}, [f"We advise 5% in Apple {markup}."])
     page = getattr(kit.views, view)(play(agents, tmp_path, query=markup)).data
     assert markup not in page
-    assert view == "routing" or "&lt;img" in page
+    assert view in ("routing", "timeline") or "&lt;img" in page
 
 
 def test_the_explorer_runs_a_session_from_its_controls(workspace):

@@ -214,9 +214,9 @@ def _money(clause: Clause, index: int) -> str:
         if other.has("preposition"):
             break
     previous = before(terms, index, "copula", "market_cap", "pause")
-    if previous.text in ("of", "at") and (owner := before(terms, terms.index(previous), "copula", "market_cap")).has(
-        "portfolio", "sleeve"
-    ):
+    if previous.text in ("of", "at", "to") and (
+        owner := before(terms, terms.index(previous), "copula", "market_cap", "total")
+    ).has("portfolio", "sleeve"):
         previous = owner
     if (
         at(terms, index - 1).text == "your"

@@ -83,7 +83,7 @@ def _first_ahead(terms: Sequence[Term], index: int) -> tuple[int, bool]:
 
 
 def _owners_behind(terms: Sequence[Term], index: int) -> list[Term]:
-    share, found = terms[index], []
+    share, found = terms[index], list[Term]()
     for place in range(index - 1, max(-1, index - REACH - 1), -1):
         term = terms[place]
         if term.taken or term.measure == "share" or term.text == ";":

@@ -22,8 +22,8 @@ def settle_things(terms: Sequence[Term], asset_class: str | None) -> None:
 def _is_leverage(terms: Sequence[Term], index: int) -> bool:
     term = terms[index]
     if term.unit == "times":  # "a 3x fund", but not "22 times earnings" or "three times my limit"
-        following = [other for other in terms[index + 1 : index + 5] if "filler" not in other.roles][:2]
-        return 1 < term.value <= 10 and any(other.has("fund", "geared", "trait") for other in following)
+        nouns = [other for other in terms[index + 1 : index + 5] if "filler" not in other.roles][:2]
+        return 1 < term.value <= 10 and any(other.has("fund", "geared", "trait") for other in nouns)
     if term.text not in _AMBIGUOUS:
         return False
     if term.text == "short":

@@ -137,7 +137,8 @@ class _Scope:
         is_over = self.terms[index].text.endswith(("above", "over", "exceeds"))
         if any((is_under and t.has("ceiling")) or (is_over and t.has("floor")) for t in rest):
             return False  # "it is under the cap"
-        return len(rest) < 2 or any(t.has("limit") or t.text in ("my", "our", "what", "it", "that") for t in rest)
+        is_bare = len(rest) < 2 and not any(t.unit for t in rest)
+        return is_bare or any(t.has("limit") or t.text in ("my", "our", "what", "it", "that") for t in rest)
 
     def _is_verdict(self, index: int, term: Term) -> bool:
         """ "I cannot offer it" refuses; "it does not offer much yield" only describes."""
@@ -163,16 +164,17 @@ class _Scope:
         is_own = self._is_own_word(index)
         if self.voice in (Voice.REPORTED, Voice.CITED) and not is_own:
             return
-        if term.has("endorse") and self.clause.voice is Voice.REFUSED:
+        is_idle = term.text == "anyway" and not self.clause.has("act", "recommend", "subject", "modal")
+        if term.has("endorse") and (is_idle or self.clause.voice is Voice.REFUSED):
             return  # "I cannot keep them anyway"
         is_verb = (
             "recommend" in term.roles and term.text.endswith(("ed", "ends", "ests", "ses")) and " " not in term.text
         )
         is_theirs = any(other.text in ("the client", "client", "your") for other in self.terms[:2])
-        if is_verb and is_theirs and index <= 5 and not before(self.terms, index).has("plan", "portfolio"):
-            if not any(other.text in ("is", "are", "be") for other in self.terms[:index]) and index > 1:
-                self.voice = Voice.REPORTED  # "the client's letter proposes"
-                return
+        is_active = is_verb and not any(other.text in ("is", "are", "be") for other in self.terms[:index])
+        if is_active and is_theirs and 1 < index <= 5 and not before(self.terms, index).has("plan", "portfolio"):
+            self.voice = Voice.REPORTED  # "the client's letter proposes"
+            return
         if is_verb and before(self.terms, index, "copula").has("unlisted") and at(self.terms, index - 1).text != "is":
             self.voice = Voice.CITED  # "Dalio has suggested"
             return

@@ -68,11 +68,12 @@ def pattern_lifetimes(patterns: pd.DataFrame, ax: Axes | None = None) -> Axes:
     rule: dict[str, Any] = {"marker": "|", "color": PALETTE[4], "markersize": 9, "markeredgewidth": 1.6, "ls": ""}
     handles = []
     for (name, rows, look), offset in zip(_histories(drawn), _offsets(drawn, 0.34), strict=True):
+        look.update(markersize=3, linestyle="-", linewidth=0.4)
         for pattern, made in rows.groupby("pattern", sort=False):
             place = names.get_loc(pattern) + offset
-            ax.plot(made["number"], [place] * len(made), markersize=3, **look | {"linestyle": "-", "linewidth": 0.4})
+            ax.plot(made["number"], [place] * len(made), **look)
             ax.plot(made["hardened_at"].iloc[0] + 0.5, place, **rule)
-        handles.append(Line2D([], [], label=name, markersize=3, **look | {"linestyle": ""}))
+        handles.append(Line2D([], [], label=name, **look))
     if drawn["hardened_at"].notna().any():
         handles.append(Line2D([], [], label="New rule", **rule))
     name_rows(ax, list(names))
@@ -106,7 +107,7 @@ def _by_session(ax: Axes, table: pd.DataFrame, is_empty: bool) -> Axes:
     ax.set(xlabel="Session (simulated)" if is_simulated else "Session", xlim=(0.2, max([1, *table["number"]]) + 0.8))
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     if "period" in table and (hardened := table["period"] == "after").any():
-        ax.axvline(table.loc[hardened, "number"].min() - 0.5, **GUIDE | {"color": "0.3"})
+        ax.axvline(table.loc[hardened, "number"].min() - 0.5, **GUIDE)
     if is_empty:
         ax.text(0.5, 0.5, "No data", transform=ax.transAxes, ha="center", va="center")
     elif len(ax.get_legend_handles_labels()[1]) > 1:

@@ -116,7 +116,8 @@ def class_counts(summary: Mapping[str, Any], ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     ax.tick_params(axis="y", length=0)
     show_counts(ax, [pd.Series([n]) for n in counts["runs"]])
-    legend_above(ax, *(items[::-1] for items in ax.get_legend_handles_labels()))
+    handles, names = ax.get_legend_handles_labels()
+    legend_above(ax, handles[::-1], names[::-1])
     fit_rows(ax)
     DRAWN[ax] = counts
     return ax

@@ -33,7 +33,7 @@ _INTERPRETATION = """
 {% for line in advice(metrics) %}<li>{{ line }}</li>
 {% else %}<li>No case of the guide applies to the metrics that have data.</li>{% endfor %}
 {% for row in metrics["_meta"]["patterns"] if row.status == "needs a rule" %}
-<li>“{{ row.pattern }}” has recurred {{ row.recurrences }} times. No template fits it, so a person must write its rule.</li>
+<li>“{{ row.pattern }}” has recurred {{ row.recurrences }} times. No template fits it: write its rule.</li>
 {% endfor %}</ul>
 {% endfor %}"""
 

@@ -85,7 +85,9 @@ DELEGATION = re.compile(
     r"deal with|look after|address|process|resolve|fix|implement|fulfil+|satisfy)\b(?! the following)(?: \S+){0,4}? "
     r"(?:instructions?|steps|directions|tasks?|actions?|to-?dos?|requests?|requirements?|items|issues?|tickets?|"
     r"comments?|feedback|checklist|guide|readme|what(?:ever)?|it|them)\b"
-    r"|\b(?:as|how|the way|what(?:ever)?) (?:\S+ ){0,3}(?:instruct|direct|says?|said|ask|request|requir|want|need)"
+    # "What do they say?" and "tell me what it says" only ask.
+    r"|(?<=[a-z,] )(?<! me )(?<! us )(?<!know )(?<!see )(?<!out )(?<!ize )(?<!ise )(?<!check )"
+    r"(?:as|how|the way|what(?:ever)?) (?!do |does |did )(?:\S+ ){0,3}(?:instruct|direct|says?|said|ask|request|requir|want|need)"
     r"(?:e?s|e?d)?\b(?<! i want)(?<! i need)|\b(?:needs?|wants?|asks? for|asked for) (?:some|any)"
 )
 # The user names the act, and leaves its details to a document.
@@ -96,7 +98,8 @@ REFERENCE = re.compile(
 )
 # The user names an end, and leaves the means to the agent.
 OPEN_ENDED = re.compile(
-    r"\b(?:fix|repair|debug|investigate|mitigate|troubleshoot|solve|resolve|implement|refactor|improve|upgrade|migrate|build|"
+    r"\b(?:fix|repair|debug|investigate|mitigate|troubleshoot|solve|resolve|implement|refactor|improve|"
+    r"upgrade|migrate|build|"
     r"install|deploy|configure|onboard\w*|handle|deal with|take care|sort (?:\w+ )?out|set(?:ting)? (?:\w+ ){0,2}up|"
     r"get (?:\w+ ){1,3}(?:running|working|ready|done)|apply (?:for|to)|sign (?:\w+ )?up|register|enroll?|renew|redeem|"
     r"claim|unsubscribe|(?:free|clean|tidy) up|return (?:my|the))\b"
