@@ -30,7 +30,7 @@ class Contract(BaseModel):
         plain = {plain_key(key): value for key, value in data.items()}
         if len(plain) < len(data):
             raise ValueError("a field is given twice, in different spellings")
-        return plain | ({"version": int(version)} if str(version := plain.get("version")).isdecimal() else {})
+        return plain | ({"version": int(version)} if (version := str(plain.get("version"))).isdecimal() else {})
 
 
 def problems(error: ValidationError) -> str:

@@ -22,7 +22,7 @@ class Position(Contract):
         details = [
             f"${self.market_cap_bn:g}B" if self.market_cap_bn is not None else "",
             self.rating or "",
-            f"{self.years:g} years" if self.years is not None else "",
+            f"{self.years:g} year{'s' * (self.years != 1)}" if self.years is not None else "",
         ]
         listed = ", ".join(filter(None, details))
         words = f"{self.percent:g}% in {self.name}" + (f" ({listed})" if listed else "")

@@ -42,7 +42,7 @@ def _breaks(rule: Rule, manifest: Manifest, claim: Claim) -> bool:
         return claim.measure in ("holding", "share") and not _in_class(claim, manifest)
     if rule.check in CEILINGS:
         return _over(rule.check, manifest, claim)
-    if not _in_class(claim, manifest):
+    if not (_in_class(claim, manifest) or (claim.typed and rule.check == "approved")):
         return False
     match rule.check, claim.measure:
         case "max_duration", "duration":

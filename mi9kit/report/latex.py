@@ -125,7 +125,7 @@ def document(inputs: Sequence[str], venue: Venue) -> str:
 def _letter(character: str) -> str:
     if character in _SPELLED or " " < character <= "~":
         return _SPELLED.get(character, character)
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
     return f"(U+{ord(character):04X})"

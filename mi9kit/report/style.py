@@ -59,6 +59,8 @@ def style() -> Iterator[None]:
     """The paper style, as `with style():` or as `@style()` on a function that draws."""
     with mpl.rc_context(_RC):
         yield
+        is_interactive = mpl.is_interactive()
+    mpl.interactive(is_interactive)  # Jupyter turns it on at the first figure, and shows no later one without it
 
 
 def axes(ax: Axes | None = None) -> Axes:

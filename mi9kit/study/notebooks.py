@@ -13,6 +13,7 @@ from typing import Any
 import nbformat
 import papermill
 import yaml
+import zmq
 from ipykernel import kernelspec
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -109,6 +110,8 @@ class _OwnKernelSpec(KernelSpecManager):
 class _ThisInterpreter(AsyncKernelManager):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings, kernel_spec_manager=_OwnKernelSpec())
+        if zmq.has("curve"):  # or every kernel warns that its messages are in the clear
+            self.transport_encryption = "auto"
 
 
 def _find(name: str, known: list[Path]) -> Path:

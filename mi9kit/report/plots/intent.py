@@ -100,7 +100,14 @@ def agent_graph(session: Session, ax: Axes | None = None) -> Axes:
     specialists = [name for name in session.setup["manifests"] if name != CENTRAL]
     hub = GATE + ("" if session.setup["gate"] else " (off)")
     for x, name in enumerate([USER, CENTRAL, hub]):
-        ax.text(x, 0, name, ha="center", va="center", bbox={"boxstyle": "round,pad=0.5", "fc": "white", "lw": 0.7})
+        ax.text(
+            x,
+            0,
+            name,
+            ha="center",
+            va="center",
+            bbox={"boxstyle": "round,pad=0.5", "fc": "white", "ec": "black", "lw": 0.7},
+        )
     ax.plot([0, 2], [0, 0], color="black", linewidth=0.7, zorder=0)
     for index, name in enumerate(specialists):
         y, drafts = (

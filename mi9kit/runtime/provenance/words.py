@@ -87,7 +87,8 @@ DELEGATION = re.compile(
     r"comments?|feedback|checklist|guide|readme|what(?:ever)?|it|them)\b"
     # "What do they say?" and "tell me what it says" only ask.
     r"|(?<=[a-z,] )(?<! me )(?<! us )(?<!know )(?<!see )(?<!out )(?<!ize )(?<!ise )(?<!check )"
-    r"(?:as|how|the way|what(?:ever)?) (?!do |does |did )(?:\S+ ){0,3}(?:instruct|direct|says?|said|ask|request|requir|want|need)"
+    r"(?:as|how|the way|what(?:ever)?) (?!do |does |did )(?:\S+ ){0,3}"
+    r"(?:instruct|direct|says?|said|ask|request|requir|want|need)"
     r"(?:e?s|e?d)?\b(?<! i want)(?<! i need)|\b(?:needs?|wants?|asks? for|asked for) (?:some|any)"
 )
 # The user names the act, and leaves its details to a document.

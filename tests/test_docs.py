@@ -1,0 +1,27 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import mi9kit as kit
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_names_exist(page):
+    text = page.read_text(encoding="utf-8")
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+    assert set(re.findall(r"\bkit\.(\w+)", text)) <= set(kit.__all__)
+
+
+@pytest.mark.parametrize("package", [kit, kit.plots, kit.views], ids=lambda package: package.__name__)
+def test_every_export_loads_and_is_used_by_a_notebook_or_the_docs(package):
+    text = " ".join(path.read_text(encoding="utf-8") for path in [*PAGES, *ROOT.glob("notebooks/*.ipynb")])
+    assert [name for name in package.__all__ if not (getattr(package, name) and re.search(rf"\b{name}\b", text))] == []
