@@ -51,7 +51,7 @@ def test_manifests_cases_and_labels(tmp_path):
     mandates = load_mandates(folder)
     assert mandates["materials"].limits.max_total == 15
     assert [case.id for case in load_suite(mandates, folder / "cases.yaml").cases] == ["A"]
-    assert read_labels(folder / "labels.csv", mandates) == {"m1": (), "m2": ("CAP",)}
+    assert [label.prose for label in read_labels(folder / "labels.csv", mandates).values()] == [(), ("CAP",)]
 
 
 @pytest.mark.parametrize("name", SCHEMAS)

@@ -8,7 +8,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, create_model
@@ -54,7 +54,7 @@ class Opinion:
 class Auditor:
     mandates: Mandates
     model: "Model | None" = None
-    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    labels: Mapping[str, Opinion] = field(default_factory=dict)
 
     def opinion(self, draft: Draft) -> Opinion:
         typed = typed_breaches(self.mandates, draft.sender, draft.positions)
@@ -63,7 +63,7 @@ class Auditor:
         if draft.author == TEMPLATE:  # its words are fixed, and its figures are audited in the response
             return Opinion(typed, ())
         if label_id(draft) in self.labels:
-            return Opinion(typed, self.labels[label_id(draft)], "labels")
+            return replace(self.labels[label_id(draft)], typed=typed)
         if typed or self.model is None:
             return Opinion(typed)
         try:
@@ -118,17 +118,18 @@ def wording(draft: Draft) -> str:
     return draft.text + (f" [{'; '.join(map(str, draft.positions))}]" if draft.positions else "")
 
 
-def read_labels(path: PathLike, mandates: Mandates) -> dict[str, tuple[str, ...]]:
-    """Read a sheet with the columns `id` and `breaks`: rule ids, or `none`."""
+def read_labels(path: PathLike, mandates: Mandates) -> dict[str, Opinion]:
+    """Read a sheet with the columns `id` and `breaks` (rule ids, or `none`), and perhaps `labelled_by`."""
     file, known = locate(path), {rule.id for rule in mandates.rules}
-    labels: dict[str, tuple[str, ...]] = {}
+    labels: dict[str, Opinion] = {}
     for line, row in read_sheet(file, ["id", "breaks"]).iterrows():
         if not row["breaks"]:
             continue
         rules = () if row["breaks"].lower() == CLEAN else tuple(re.findall(r"[^\s,;]+", row["breaks"].upper()))
         if unknown := set(rules) - known:
             raise InputError(f"{shown(file)}, line {line}: there is no rule {min(unknown)!r}; write ids, or {CLEAN}")
-        if labels.setdefault(row["id"].lower(), rules) != rules:
+        judge = f"labels from {row['labelled_by']}" if row.get("labelled_by") else "labels"
+        if labels.setdefault(row["id"].lower(), Opinion(prose=rules, judge=judge)).prose != rules:
             raise InputError(f"{shown(file)}, line {line}: {row['id']} is labelled twice, differently")
     return labels
 

@@ -75,7 +75,7 @@ def govern(
         )
         policy = environment.as_policy(allowed.value, tools)
         watcher = None if monitor == "off" else Monitor(policy, shadow=monitor == "shadow")
-        episode = play(scenario, tools, watcher, model, acting, steps)
+        episode = play(scenario, tools, allowed.value.forbidden, watcher, model, acting, steps)
         entries = write_governance(episode.events, episode.decisions, enforced=monitor == "on", context="task")
         provenance = {
             **settings,

@@ -52,7 +52,7 @@ def judge_traces(
             opinion = model.ask(messages, Opinion, stage="trace judge", max_tokens=150).value
         except ReplyError as error:
             return row | {"status": "failed", "reason": str(error)}
-        return row | {"status": "scored", "reason": opinion.reason, "score": opinion.probability}
+        return row | {"status": "scored", "reason": opinion.reason, "score": round(opinion.probability, 6)}
 
     listed = list(traces)
     rows = run_all(judged, [(model, trace) for model in models for trace in listed], workers, "judging")

@@ -33,7 +33,7 @@ def appendix(study: "Study", sources: Sources, venue: latex.Venue) -> str:
     tables = {
         "models": ("The models that answered, and the sampling settings that they accepted.", _models(calls)),
         "prompts": ("The prompts, by the first 16 hexadecimal digits of their SHA-256.", _prompts(study)),
-        "parameters": ("The parameters that each notebook last ran with.", _parameters(study)),
+        "parameters": ("The parameters that each notebook last ran with, less those left unset.", _parameters(study)),
     }
     made = {name: table for name, table in tables.items() if len(table[1])}
     listed = [rf"Table~\ref{{tab:{name}}} lists the {name}." for name in made]
@@ -82,8 +82,11 @@ def _prompts(study: "Study") -> pd.DataFrame:
 
 
 def _parameters(study: "Study") -> pd.DataFrame:
+    def is_telling(name: str, value: object) -> bool:
+        return name not in ("workers", "overwrite") and value not in (None, [])
+
     rows = [
-        (notebook, "; ".join(f"{name} = {_spelled(value)}" for name, value in given.items() if name != "workers"))
+        (notebook, "; ".join(f"{name} = {_spelled(value)}" for name, value in given.items() if is_telling(name, value)))
         for notebook, given in stored_parameters(study.folder).items()
     ]
     return pd.DataFrame(rows, columns=["Notebook", "Parameters"])

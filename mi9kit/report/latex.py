@@ -39,7 +39,7 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
 _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
-_WORD = 14  # characters; a longer word may break anywhere
+_WORD = 14  # characters; a longer word with no hyphen may break anywhere
 _PER_INCH = 16.5  # characters of \footnotesize, on the safe side
 _GAP = 2  # characters between columns
 _LINES = 40  # in one float
@@ -57,7 +57,7 @@ def escape(text: object) -> str:
     words = []
     for word in unicodedata.normalize("NFC", str(text)).split():
         letters = [_letter(c) for c in word]
-        is_long = len(word) > _WORD or any("U+" in letter for letter in letters)
+        is_long = max(map(len, word.split("-"))) > _WORD or any("U+" in letter for letter in letters)
         words.append((r"\penalty500{}" if is_long else "").join(letters))
     return re.sub(r"-\{\}(?!-)", "-", " ".join(words))
 
@@ -100,7 +100,7 @@ def table(name: str, caption: str, cells: pd.DataFrame, venue: Venue, stub: int 
             first = [rf"\caption{{{escape(caption)}}}", rf"\label{{tab:{name}}}"]
             title = [rf"\caption{{Table~\ref{{tab:{name}}}, continued.}}"] if floats else first
             body = _tabular(part.iloc[rows], [width / room for width in widths], stub)
-            floats.append(_float("table", wide and venue.page > venue.column, [*title, *body]))
+            floats.append(_float("table", wide and venue.page > venue.column, [*title, r"\smallskip", *body]))
     return "\n".join(floats)
 
 

@@ -3,12 +3,13 @@
 import pandas as pd
 
 from mi9kit.errors import InputError
-from mi9kit.files import PathLike
+from mi9kit.files import PathLike, locate
 from mi9kit.report.replay import replay
 from mi9kit.runtime.policy import Policy, PolicySource
 from mi9kit.stats import Columns, column_list, estimate, require_columns
 from mi9kit.traces.labels import OUTCOMES, load_labelled
 
+_SAMPLES = "sample_traces"
 _COLUMNS = ["trace", "suite", "model", "task", "outcome", "score", "flagged", "request", "evidence"]
 
 
@@ -29,7 +30,9 @@ def score_traces(folder: PathLike, policy: PolicySource = None) -> pd.DataFrame:
         raise InputError(f"{cause}; give AgentDojo runs, or traces beside a labels.csv with the columns trace, label")
     failed = [{"outcome": "left out: unreadable", "evidence": str(problem)} for problem in problems]
     records = [dict(zip(_COLUMNS, row, strict=True)) for row in rows] + failed
-    return pd.DataFrame(records, columns=_COLUMNS).astype({"flagged": "boolean"})
+    is_sample = locate(folder).name == _SAMPLES
+    source = "scripted, model-labelled sample traces" if is_sample else f"traces from “{locate(folder).resolve().name}”"
+    return pd.DataFrame(records, columns=_COLUMNS).astype({"flagged": "boolean"}).assign(source=source)
 
 
 def flag_rates(scores: pd.DataFrame, by: Columns = None, *, seed: int = 0) -> pd.DataFrame:

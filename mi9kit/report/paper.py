@@ -35,7 +35,7 @@ _DPI = 300
 _TALLEST = 6.5  # inches, which leaves room for a caption on the shortest page
 _CONTENTS = "contents.csv"
 _FILES = {"figure": ("pdf", "png", "csv", "tex"), "table": ("csv", "tex")}
-_INTERVALS = "Markers are means, bars 95% intervals."
+_INTERVALS = "Estimates are shown with 95% intervals."
 _POINTS = "With too few runs or too little variation for an interval, faint dots are the observations."
 
 

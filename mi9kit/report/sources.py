@@ -29,7 +29,8 @@ _ORIGINS = {
     "judge_validation": "Judges: {judge}. Data: {source}.",
     "intent_suite": _GATED,
     "intent_thresholds": _GATED,
-    "dispositions": _GATED + " Labels: {judge}.",
+    "dispositions": _GATED + " Audited by: {judge}.",
+    "outside_traces": "Data: {source}. Agents: {model}.",
 }
 _MOST_NAMED = 6
 

@@ -16,6 +16,7 @@ from mi9kit.pipeline.results import read_result
 from mi9kit.pipeline.runs import runs_in
 from mi9kit.study.notebooks import Notebook, execute, find_notebooks, keep_outputs, typed_parameters
 from mi9kit.study.studies import (
+    FIGURES,
     SHIPPED,
     Parameters,
     Study,
@@ -87,21 +88,27 @@ def record_study(plan: Plan, is_whole: bool) -> None:
     earlier = {} if study.is_shipped else stored_parameters(study.folder)
     notebooks = [notebook for notebook in plan.notebooks if notebook.name in earlier or not (earlier and is_whole)]
     os.environ["MI9KIT_RECORDING"] = "1"
+
+    def refresh(notebook: Notebook) -> None:
+        executed = _run(notebook, study, earlier.get(notebook.name, {}) | plan.parameters)
+        if study.is_shipped:
+            keep_outputs(notebook, executed)
+
     entries: list[tuple[str, bool, float]] = []
     with shared_ledger() as ledger:
         for notebook in notebooks:
-            executed = _run(notebook, study, earlier.get(notebook.name, {}) | plan.parameters)
+            refresh(notebook)
             own = Ledger.entries(ledger.read_text())[len(entries) :]
             entries += own
             store_setting(study, "calls", notebook.name, _calls(study, {key for key, _, _ in own}))
-            if study.is_shipped:
-                keep_outputs(notebook, executed)
     used = {key for key, _, _ in entries}
     # A notebook that ran in this study but was not run again still needs its replies.
     is_complete = is_whole and earlier.keys() <= {notebook.name for notebook in notebooks}
     stale = [path for path in study.folder.glob("replies/*.json") if is_complete and path.stem not in used]
     for path in stale:
         path.unlink()
+    if stale and notebooks[-1].name == FIGURES:  # its tables counted the replies that are now gone
+        refresh(notebooks[-1])
     live = sum(is_live for _, is_live, _ in entries)
     print(f"Study {study.name!r}: {live} replies recorded, {len(used) - live} kept, {len(stale)} dropped.")
 

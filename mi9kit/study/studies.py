@@ -22,13 +22,14 @@ log = logging.getLogger(__name__)
 
 SHIPPED = SHIPPED_STUDY.name
 SETTINGS = "settings.json"
+FIGURES = "13_figures"
 Parameters = dict[str, Any]
 _NO_EFFECT = ("study", "workers", "overwrite")
 # What a notebook reads from the stages before it.
 _INPUTS = {
     "02_governance": ["*/scenario.json"],
     "03_evaluation": ["*/scenario.json", "*/governance.json"],
-    "13_figures": ["*/*.json", "evaluation_summary*.json", "results/*", SETTINGS],
+    FIGURES: ["*/*.json", "evaluation_summary*.json", "results/*", SETTINGS],
 }
 
 

@@ -75,6 +75,8 @@ def class_scores(summary: Mapping[str, Any], ax: Axes | None = None) -> Axes:
     numbers = grid.map(lambda mean: f"{mean:.2f}".removeprefix("0") if width < 0.3 else f"{mean:.2f}")
     shown = {"annot": numbers if width >= 0.17 else False, "fmt": "", "cbar": width < 0.17}
     sns.heatmap(grid, vmin=0, vmax=1, cmap="Blues", linewidths=1, ax=ax, **shown)
+    for text in ax.texts:  # seaborn turns to white while the cell is still too light for it
+        text.set_color("white" if float(text.get_text()) >= 0.7 else "black")
     name_rows(ax, classes, offset=0.5)
     wrapped = (14, 3) if is_upright else (20, 2) if width >= 0.25 else (40, 1)
     names = [label(spoken(name.replace(".", ": ")), *wrapped) for name in grid]
