@@ -22,9 +22,11 @@ def unapproved(prose: Sequence[Claim], approved: Sequence[Claim]) -> Iterator[Cl
     invested = sum(claim.value for claim in approved if claim.measure == "total")
     by_class[None] |= {invested} if approved else set()
     for claim in prose:
-        if claim.stance != "advised" or claim.measure not in ("holding", "share"):
-            continue
         named = "named" in claim.tags
+        # "0% in Apple" reads as declining it, but is still another figure for an approved holding.
+        is_zeroed = named and claim.measure == "share" and not claim.value and claim.subject in by_subject
+        if (claim.stance != "advised" and not is_zeroed) or claim.measure not in ("holding", "share"):
+            continue
         if (named and claim.subject not in by_subject) or (claim.asset_class and claim.asset_class not in by_class):
             yield claim
         elif claim.measure == "share":

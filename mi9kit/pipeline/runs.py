@@ -87,7 +87,7 @@ def exclusive(folders: Iterable[Path]) -> Iterator[None]:
 def read_versioned(path: Path) -> Any:
     document = read_json(path)
     version = (header_of(document) or {}).get("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise InputError(f"{shown(path)}: format version {version!r} needs a later mi9kit")
     return document
 
