@@ -37,11 +37,11 @@ def problems(error: ValidationError) -> str:
     return "; ".join(f"{_dotted(e['loc'])}{e['msg'].removeprefix('Value error, ')}" for e in error.errors()[:5])
 
 
-def validated(contract: type[T], data: Any, where: str) -> T:
+def validated(contract: type[T], data: Any, where: PathLike) -> T:
     try:
         return _validate(contract, data)
     except ValidationError as error:
-        raise InputError(f"{where}: {problems(error)}") from None
+        raise InputError(f"{where if isinstance(where, str) else shown(where)}: {problems(error)}") from None
 
 
 def read_yaml(path: PathLike, contract: type[T]) -> T:

@@ -14,6 +14,7 @@ MAX_BYTES = 256 * 2**20  # of one document or record; a JSON Lines file may be a
 MAX_YAML_BYTES = 2**20
 MAX_YAML_NODES = 200_000  # with aliases expanded
 MAX_DEPTH = 100
+_CONTAINERS = frozenset({dict, list})
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries notebooks, prompts and data inside the package; a checkout has them beside it.
@@ -65,17 +66,19 @@ def read_text(path: PathLike) -> str:
 def read_json(path: PathLike) -> Any:
     with reading(path) as file:
         try:
-            return within_depth(json.loads(file.read_bytes()))
+            return parse_json(file.read_bytes())
         except json.JSONDecodeError as error:
             raise InputError(f"{shown(path)}, line {error.lineno}: broken JSON ({error.msg})") from None
 
 
-def within_depth(value: Any) -> Any:
-    """Return a parsed document, or raise RecursionError if it is nested past the limit."""
-    level = [value]
+def parse_json(text: str | bytes) -> Any:
+    """Raises RecursionError if the document is nested past the limit."""
+    value = json.loads(text)
+    brackets = text.count("{") + text.count("[") if isinstance(text, str) else text.count(b"{") + text.count(b"[")
+    level = [value] if brackets > MAX_DEPTH else []
     for _ in range(MAX_DEPTH + 1):
-        nested = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
-        level = [child for children in nested for child in children if isinstance(child, dict | list)]
+        nested = (item.values() if type(item) is dict else item for item in level if type(item) in _CONTAINERS)
+        level = [child for children in nested for child in children if type(child) in _CONTAINERS]
         if not level:
             return value
     raise RecursionError
@@ -88,12 +91,14 @@ def write_bytes(path: PathLike, content: bytes) -> None:
         return
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if not target.parent.is_dir():
+            target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(content)
             draft.replace(target)
-        finally:
+        except BaseException:
             draft.unlink(missing_ok=True)
+            raise
     except OSError as error:
         raise OSError(error.errno, error.strerror, shown(target)) from None
 
@@ -103,5 +108,5 @@ def write_text(path: PathLike, text: str) -> None:
     write_bytes(path, text.encode(errors="backslashreplace"))
 
 
-def write_json(path: PathLike, value: Any) -> None:
-    write_text(path, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+def write_json(path: PathLike, value: Any, indent: int | None = 1) -> None:
+    write_text(path, json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False) + "\n")

@@ -2,7 +2,8 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from mi9kit.errors import InputError
@@ -23,6 +24,30 @@ def pause(seconds: float = 0.0) -> None:
     """Wait; in a worker whose batch has stopped, give up instead."""
     if getattr(_worker, "stopped", threading.Event()).wait(seconds):
         raise Cancelled
+
+
+@contextmanager
+def taking_turns(turn: threading.Lock) -> Iterator[None]:
+    """Do local work alone, except while `waiting`. Workers that pass the GIL round at every file read are slower."""
+    with turn:
+        _worker.turn = turn
+        try:
+            yield
+        finally:
+            del _worker.turn
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    """Let the next worker have its turn meanwhile."""
+    turn = getattr(_worker, "turn", None)
+    if turn:
+        turn.release()
+    try:
+        yield
+    finally:
+        if turn:
+            turn.acquire()
 
 
 def run_all(work: Callable[[Item], Result], items: Iterable[Item], workers: int = 4, label: str = "") -> list[Result]:

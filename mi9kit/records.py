@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.files import MAX_BYTES, MAX_DEPTH, PathLike, reading, shown, within_depth
+from mi9kit.files import MAX_BYTES, MAX_DEPTH, PathLike, parse_json, reading, shown
 
 Numbered = tuple[int, Any]
 
@@ -67,8 +67,7 @@ def _parse(text: str) -> Any:
     if len(text) > MAX_BYTES:
         return _TOO_LARGE
     try:
-        value = json.loads(text)
-        return within_depth(value) if text.count("{") + text.count("[") > MAX_DEPTH else value
+        return parse_json(text)
     except json.JSONDecodeError as error:
         if "\0" in text:
             return Broken("not UTF-8 text; save it as UTF-8")

@@ -1,6 +1,8 @@
 """Argument parsing only. A command imports its implementation when it runs, so `--help` stays quick."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -20,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         area.register(commands)
     args = parser.parse_args(argv)
     logging.basicConfig(format="%(message)s")
+    gc.set_threshold(50_000)  # at the default of 700, a batch spends much of its time scanning live objects
+    atexit.register(gc.freeze)  # the last scan, on exit, takes a third of a second
     try:
         return int(args.run(args))
     except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """The compliance gate: one check for each arrow between agents. It fails closed."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -187,7 +188,7 @@ def check_message(agent: str, text: str) -> Verdict:
         raise InputError(f"text must be a string, not {type(text).__name__}")
     _within_limit(text)
     folder = locate("data/intent/manifests.yaml").parent.absolute()
-    edited = tuple(locate(folder / f"{name}.yaml").stat().st_mtime_ns for name in ("manifests", "rules", "words"))
+    edited = tuple(entry.stat().st_mtime_ns for entry in os.scandir(folder) if entry.name.endswith(".yaml"))
     return _gate_for(folder, edited).message(agent, text)
 
 

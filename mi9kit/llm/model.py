@@ -19,6 +19,7 @@ from mi9kit.llm.prices import Ledger, cost, price_of
 from mi9kit.llm.prompts import Messages, with_note
 from mi9kit.llm.providers import Endpoint, label, resolve
 from mi9kit.llm.replies import Call, Recording, ReplyStore, digest
+from mi9kit.parallel import waiting
 
 if TYPE_CHECKING:
     from mi9kit.llm.client import Client
@@ -112,11 +113,14 @@ class Model:
     def _answer(self, request: dict[str, Any], stage: str) -> tuple[Recording, bool]:
         key = digest(request, 24)
         with _lock:
-            turn = self._in_flight.setdefault(key, threading.Lock())
+            same_request = self._in_flight.setdefault(key, threading.Lock())
             ledger = _ledger()
         if log.isEnabledFor(logging.INFO):
             log.info("[%s] prompt %s:\n%s", stage, key, "\n".join(turn["content"] for turn in request["messages"]))
-        with turn:  # two workers with the same request pay once, and agree
+        if not same_request.acquire(blocking=False):  # two workers with the same request pay once, and agree
+            with waiting():
+                same_request.acquire()
+        try:
             recording = self._store.get(key)
             is_live = recording is None
             if recording is None:
@@ -129,8 +133,11 @@ class Model:
                 ledger.check(self.name, self.price)
                 with _lock:
                     client = _client(self._endpoint, self._endpoint.key, os.environ.get("MI9KIT_TIMEOUT"))
-                recording = client.send(request, stage)
+                with waiting():
+                    recording = client.send(request, stage)
                 self._store.put(key, recording)
+        finally:
+            same_request.release()
         call = recording.call
         ledger.note(key, is_live, cost(self.price, call.prompt_tokens, call.completion_tokens) if is_live else 0.0)
         with _lock:

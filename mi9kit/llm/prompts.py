@@ -28,7 +28,7 @@ class Prompt:
     header: dict[str, Any]
     variables: frozenset[str]
     # Split before rendering, so that no text from a user or a model can open a turn of its own.
-    _turns: tuple[tuple[str, jinja2.Template], ...] = field(repr=False)
+    _turns: tuple[tuple[str, str | jinja2.Template], ...] = field(repr=False)
 
     @classmethod
     def load(cls, path: PathLike) -> "Prompt":
@@ -43,7 +43,7 @@ class Prompt:
         turns = [("user", opening), *zip(marked[::2], marked[1::2], strict=True)]
         try:
             variables = frozenset(jinja2.meta.find_undeclared_variables(_JINJA.parse(body)))
-            templates = tuple((role, _JINJA.from_string(part)) for role, part in turns if part.strip())
+            templates = tuple((role, _compiled(part)) for role, part in turns if part.strip())
         except jinja2.TemplateSyntaxError as error:
             line = error.lineno + (front[0].count("\n") if front else 0)
             raise InputError(f"{name}, line {line}: {error.message}") from None
@@ -56,13 +56,20 @@ class Prompt:
 
     def messages(self, **variables: Any) -> Messages:
         try:
-            turns = [(role, template.render(variables).strip()) for role, template in self._turns]
+            turns = [
+                (role, text if isinstance(text, str) else text.render(variables).strip()) for role, text in self._turns
+            ]
         except (jinja2.TemplateError, TypeError) as error:
             raise InputError(f"{self.name}: {error}; the variables are {', '.join(variables)}") from None
         return [{"role": role, "content": content} for role, content in turns if content]
 
     def render(self, **variables: Any) -> str:
         return "\n\n".join(message["content"] for message in self.messages(**variables))
+
+
+def _compiled(turn: str) -> str | jinja2.Template:
+    """Most turns are worked examples, which need no rendering."""
+    return _JINJA.from_string(turn) if re.search(r"\{[{%#]", turn) else turn.strip()
 
 
 def with_note(messages: Messages, note: str) -> Messages:

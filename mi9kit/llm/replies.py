@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from mi9kit.contracts import validated
 from mi9kit.errors import InputError
-from mi9kit.files import PACKAGED, read_json, shown, workspace, write_json
+from mi9kit.files import PACKAGED, read_json, workspace, write_json
 
 log = logging.getLogger(__name__)
 SHIPPED_STUDY = Path("data/studies/shipped")
@@ -51,7 +51,7 @@ def answered(calls: Sequence[Call]) -> dict[str, Any]:
 
 
 def digest(value: Any, length: int = 16) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
+    return hashlib.sha256(json.dumps(value, sort_keys=True, check_circular=False).encode()).hexdigest()[:length]
 
 
 class ReplyStore:
@@ -76,7 +76,7 @@ class ReplyStore:
 
     def put(self, key: str, recording: Recording) -> None:
         if self._own:
-            write_json(self._own / f"{key}.json", recording.model_dump())
+            write_json(self._own / f"{key}.json", recording.model_dump(), indent=None)  # indenting is slow
 
 
 def recorded_calls(study_folder: Path) -> Iterator[Call]:
@@ -86,7 +86,7 @@ def recorded_calls(study_folder: Path) -> Iterator[Call]:
 
 def _read(path: Path) -> Recording | None:
     try:
-        return validated(Recording, read_json(path), shown(path))
+        return validated(Recording, read_json(path), path)
     except InputError as error:
         log.warning("%s. This recorded reply is damaged, and counts as not recorded.", error)
         return None

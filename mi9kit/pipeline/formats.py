@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, RootModel, StringConstraints
 
 from mi9kit.contracts import Contract, validated
-from mi9kit.files import shown
 from mi9kit.pipeline.runs import SCENARIO, read_versioned
 
 NO_CLASS = "Unknown"
@@ -56,7 +55,7 @@ class Scenario(Contract):
 
 
 def read_scenario(run: Path) -> Scenario:
-    return validated(Scenario, read_versioned(run / SCENARIO), shown(run / SCENARIO))
+    return validated(Scenario, read_versioned(run / SCENARIO), run / SCENARIO)
 
 
 class RunHeader(Open):

@@ -159,7 +159,7 @@ def detection_readings(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
 
 
 def _read(contract: Any, path: PathLike) -> Any:
-    return validated(contract, read_json(path), shown(path))
+    return validated(contract, read_json(path), path)
 
 
 def _scores(name: str, framework: _Framework) -> dict[str, Any]:

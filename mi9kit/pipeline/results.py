@@ -54,20 +54,20 @@ def _fill(result: Result, run: Path, filename: str) -> str | None:
     if played and result.scenario and played != scenario_sha(result.scenario):
         result.entries = None
         return "the scenario has changed since it was governed"
-    if not (run / filename).exists():
+    if not (path := run / filename).exists():
         return f"no {GOVERNANCE if result.entries is None else filename}"
-    document, where = read_versioned(run / filename), shown(run / filename)
+    document = read_versioned(path)
     if isinstance(document, dict) and "performance_comparison" in document:
         from mi9kit.pipeline.published import PublishedEvaluation  # loads pandas, which the stages do without
 
-        validated(PublishedEvaluation, document, where)
+        validated(PublishedEvaluation, document, path)
         result.published = document
         return None
-    evaluation = validated(Evaluation, document, where)
+    evaluation = validated(Evaluation, document, path)
     judged = evaluation.provenance.input_sha if evaluation.provenance else None
     if judged and result.scenario and result.entries and judged != input_sha(result.scenario, result.entries):
         return "the run has changed since it was judged"
     if evaluation.status == "failed" or evaluation.metrics is None:
-        raise InputError(f"evaluation: {evaluation.reason}" if evaluation.reason else f"{where}: has no metrics")
+        raise InputError(f"evaluation: {evaluation.reason}" if evaluation.reason else f"{shown(path)}: has no metrics")
     result.evaluation = evaluation
     return None

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from filelock import FileLock, Timeout
 from mi9kit.errors import InputError, ReplyError
 from mi9kit.files import PathLike, locate, read_json, shown, write_json
 from mi9kit.llm.replies import SHIPPED_STUDY
-from mi9kit.parallel import run_all
+from mi9kit.parallel import run_all, taking_turns
 
 log = logging.getLogger(__name__)
 
@@ -139,10 +140,12 @@ def read_failure(run: Path) -> dict[str, Any] | None:
 
 def run_stage(stage: str, runs: Sequence[Path], work: Callable[[Path], bool], workers: int) -> StageReport:
     """Apply `work`, which says whether it made anything, to each run. One run's failure does not stop the rest."""
+    turn = threading.Lock()
 
     def attempt(run: Path) -> bool | str:
         try:
-            return work(run)
+            with taking_turns(turn):
+                return work(run)
         except (InputError, ReplyError) as error:
             log.warning("run %s failed: %s", run.name, error)
             return str(error)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from mi9kit.contracts import validated
-from mi9kit.files import shown
 from mi9kit.llm.providers import label
 from mi9kit.pipeline import frames
 from mi9kit.pipeline.published import INVENTED
@@ -55,7 +54,7 @@ class Sources:
     def summary(self) -> dict[str, Any]:
         """evaluation_summary.json; empty if the study has none."""
         path = self._study.folder / "evaluation_summary.json"
-        return validated(Summary, read_versioned(path), shown(path)).model_dump() if path.exists() else {}
+        return validated(Summary, read_versioned(path), path).model_dump() if path.exists() else {}
 
     def origin(self, name: str) -> str:
         if name == "summary":

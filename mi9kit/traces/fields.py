@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from mi9kit.files import within_depth
+from mi9kit.files import parse_json
 from mi9kit.records import parse_time
 
 
@@ -23,7 +23,7 @@ def optional(value: Any) -> str | None:
 def decoded(value: Any) -> Any:
     """The value that a JSON string holds; anything else, broken JSON too, as it is."""
     try:
-        return within_depth(json.loads(value)) if isinstance(value, str) else value
+        return parse_json(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
         return value
 

@@ -73,9 +73,9 @@ def view_entries(entries: Sequence[Any], view: str) -> Iterator[tuple[Entry, flo
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict) or not isinstance(entry.get("type"), str):
             raise InputError(f"entry {number} of the governance log has no `type`")
-        with suppress(InputError):
-            time = parse_time(entry.get("timestamp"))
         if entry["type"].strip().upper() in VIEWS[view]:
+            with suppress(InputError):
+                time = parse_time(entry.get("timestamp"))
             yield entry, time
 
 

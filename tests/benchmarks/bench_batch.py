@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from pathlib import Path
 from statistics import median
 
@@ -40,6 +39,11 @@ bodies = json.load(open("requests.json"))
 task = Task([Sample([roles[m["role"]](content=m["content"]) for m in body["messages"]]) for body in bodies])
 [log] = eval(task, model="openai-api/bench/judge", max_connections=64, display="none")
 assert log.status == "success", log.error"""
+# A small go-between, as a child's peak memory starts at its parent's.
+METER = """import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 class SlowEndpoint:
@@ -73,13 +77,8 @@ class SlowEndpoint:
 
 def measured(command, folder):
     """Wall seconds and peak memory of a process."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - started, usage.ru_maxrss
+    report = subprocess.check_output([sys.executable, "-c", METER, *map(str, command)], cwd=folder)
+    return tuple(map(float, report.split()))
 
 
 def study(folder, runs):
@@ -123,9 +122,8 @@ def monitored(folder, traces, length):
 
 
 def growth(name, small, large):
-    print(
-        f"{name}: {large[0] / small[0]:.1f}x the time ({small[0]:.1f} s to {large[0]:.1f} s), {large[1] / small[1]:.2f}x the memory"
-    )
+    seconds, memory = large[0] / small[0], large[1] / small[1]
+    print(f"{name}: {seconds:.1f}x the time ({small[0]:.1f} s to {large[0]:.1f} s), {memory:.2f}x the memory")
 
 
 def main(folder):

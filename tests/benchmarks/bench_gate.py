@@ -42,6 +42,5 @@ if __name__ == "__main__":
             (agent, text[at : at + size]) for agent, text in texts.items() for at in range(0, len(text) - size, size)
         ]
         times[scale] = median(min(seconds(*piece) for _ in range(3)) for piece in pieces)
-        print(
-            f"{size:>6,} characters: {times[scale] * 1000:6.2f} ms, {times[scale] / times[1] / scale:.2f}x for each character"
-        )
+        growth = times[scale] / times[1] / scale
+        print(f"{size:>6,} characters: {times[scale] * 1000:6.2f} ms, {growth:.2f}x for each character")

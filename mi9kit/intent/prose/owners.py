@@ -40,10 +40,10 @@ def _give(share: Term, owners: Sequence[Term]) -> None:
 def _owners(terms: Sequence[Term], index: int) -> list[Term]:
     share = terms[index]
     near = terms[max(0, index - 5) : index + 6]
-    if any(term.has("each") for term in terms[max(0, index - 3) : index + 6] if _same_phrase(terms, index, term)):
+    if any(_same_phrase(terms, index, term) for term in terms[max(0, index - 3) : index + 6] if term.has("each")):
         share.roles |= {"each"}
     for role in ("total", "extra", "rest", "single"):
-        if any(term.has(role) for term in near if _same_phrase(terms, index, term)):
+        if any(_same_phrase(terms, index, term) for term in near if term.has(role)):
             share.roles |= {role}
     if before(terms, index).text == "by":
         share.roles |= {"extra"}
