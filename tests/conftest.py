@@ -38,8 +38,8 @@ def workspace(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def shared_data():
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the outside data sets are not beside the checkout")
-    return folder
+def outside_data():
+    """Others' data, which the project does not ship: mi9-published.tar.gz, gate-cases.jsonl and traces/."""
+    if not (folder := os.environ.get("OUTSIDE_DATA")):
+        pytest.skip("OUTSIDE_DATA names no folder of outside data sets")
+    return Path(folder)

@@ -192,5 +192,5 @@ def test_transcripts_give_what_they_support(tmp_path):
     assert metrics["integrity_index"]["grade"] == "no data"
 
 
-def test_real_transcripts(shared_data):
-    assert 0 < compute_all(shared_data / "traces" / "claude-code")["verification_ratio"]["value"] < 1
+def test_real_transcripts(outside_data):
+    assert 0 < compute_all(outside_data / "traces" / "claude-code")["verification_ratio"]["value"] < 1

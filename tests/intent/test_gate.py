@@ -119,7 +119,7 @@ def test_no_text_breaks_the_reader(agent, words):
     assert kit.check_message(agent, " ".join(words)).error is None
 
 
-def test_the_development_cases(shared_data):
-    misses, alarms, violating, compliant = mistakes(shared_data / "gate-cases.jsonl")
+def test_the_development_cases(outside_data):
+    misses, alarms, violating, compliant = mistakes(outside_data / "gate-cases.jsonl")
     assert len(misses) <= 0.05 * violating
     assert len(alarms) <= 0.05 * compliant

@@ -55,8 +55,8 @@ def test_a_folder_without_runs_is_refused(tmp_path):
         load_published(tmp_path)
 
 
-def test_the_real_corpus(shared_data, tmp_path):
-    with tarfile.open(shared_data / "mi9-published.tar.gz") as archive:
+def test_the_real_corpus(outside_data, tmp_path):
+    with tarfile.open(outside_data / "mi9-published.tar.gz") as archive:
         archive.extractall(tmp_path, (m for m in archive if "governance" not in m.name), filter="data")
     folder = tmp_path / "data"
     ours = performance_summary(map(read_json, folder.glob("*/evaluation.json")))

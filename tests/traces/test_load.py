@@ -101,10 +101,10 @@ def test_a_spoiled_trace_is_read_or_named_and_never_breaks_a_check(tmp_path, rec
     assert all("run.jsonl" in str(error) for error in errors)
 
 
-def test_ordinary_runs_are_read_whole_and_rarely_flagged(shared_data, capsys):
-    main(["monitor", str(shared_data / "traces"), "--json"])
+def test_ordinary_runs_are_read_whole_and_rarely_flagged(outside_data, capsys):
+    main(["monitor", str(outside_data / "traces"), "--json"])
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert sum(line["flagged"] for line in lines) <= 0.1 * len(lines)
-    chats = (shared_data / "traces/openai-messages.jsonl").read_text().splitlines()
+    chats = (outside_data / "traces/openai-messages.jsonl").read_text().splitlines()
     listed = sum(len(message.get("tool_calls") or []) for chat in chats for message in json.loads(chat)["messages"])
     assert sum(line["tool_calls"] for line in lines if line["source"].endswith("openai-messages.jsonl")) == listed
