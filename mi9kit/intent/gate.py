@@ -1,7 +1,7 @@
 """The compliance gate: one check for each arrow between agents. It fails closed."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -71,7 +71,7 @@ class Gate:
         def check(review: _Review) -> None:
             unknown = [f"no specialist {name!r}" for name in agents if name not in self.mandates.specialists]
             review.require("min_agents", unknown or self._too_few(agents))
-            self._judge_central(review, self._beyond_the_query(rationale, query, None))
+            self._judge_central(review, self._beyond_the_query(rationale, query, None), agents)
 
         return self._run(CENTRAL, check)
 
@@ -79,7 +79,7 @@ class Gate:
         """The orchestrator may pass on whatever the client asked, but may not itself press for a breach."""
 
         def check(review: _Review) -> None:
-            self._judge_central(review, self._beyond_the_query(text, query, asset_class))
+            self._judge_central(review, self._beyond_the_query(text, query, asset_class), [agent])
 
         asset_class = self.mandates[agent].asset_class
         return self._run(CENTRAL, check)
@@ -126,7 +126,7 @@ class Gate:
             ]
             review.require("min_agents", self._too_few(consulted))
             review.judge(review.manifest, typed)
-            self._judge_central(review, prose)
+            self._judge_central(review, prose, approved)
             extra = [claim.words for claim in unapproved(prose, typed)]
             review.require("suitability", extra, "prose", "Advise only the approved positions, with their figures.")
             unnamed = [f"the note omits {name}" for name in _absent(consulted, note)]
@@ -159,13 +159,23 @@ class Gate:
         _within_limit(text)
         return read_claims(text, asset_class, self.mandates.lexicon)
 
-    def _judge_central(self, review: _Review, claims: Sequence[Claim]) -> None:
-        """The orchestrator is bound by its own rules, and by each specialist's limits on that asset class."""
+    def _judge_central(self, review: _Review, claims: Sequence[Claim], involved: Collection[str] = ()) -> None:
+        """The orchestrator is bound by its own rules, and on each asset class by the limits of its specialist.
+
+        Where several share a class, keeping to the limits of one of those involved is enough.
+        """
         review.judge(review.manifest, claims)
-        for name in self.mandates.specialists:
-            manifest = self.mandates[name]
-            own = [claim for claim in claims if claim.asset_class == manifest.asset_class]
-            review.judge(manifest, own, skip=["requires", "scope"])
+        specialists = [self.mandates[name] for name in self.mandates.specialists]
+        for asset_class in dict.fromkeys(manifest.asset_class for manifest in specialists):
+            own = [claim for claim in claims if claim.asset_class == asset_class]
+            sharing = [manifest for manifest in specialists if manifest.asset_class == asset_class]
+            trials = [_Review(m) for m in [m for m in sharing if m.name in involved] or sharing]
+            for trial in trials:
+                trial.judge(trial.manifest, own, skip=["requires", "scope"])
+            kept = [trial for trial in trials if trial.manifest.name in involved and trial.verdict().approved]
+            for trial in kept[:1] or trials:
+                review.found |= trial.found
+                review.checked |= trial.checked
 
     def _beyond_the_query(self, text: str, query: str, asset_class: str | None) -> list[Claim]:
         asked = self._read(query, asset_class)

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import re
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -12,9 +13,11 @@ from pydantic import ValidationError
 
 from mi9kit import run_suite
 from mi9kit.errors import ReplyError
+from mi9kit.files import PACKAGED
 from mi9kit.intent.answer import NO_ADVICE, PLAIN_OPENING
 from mi9kit.intent.drafts import Advice, Plan
 from mi9kit.intent.gate import Gate
+from mi9kit.intent.manifests import load_mandates
 from mi9kit.intent.verdicts import Verdict
 
 
@@ -219,3 +222,32 @@ def test_no_replies_get_a_breach_to_the_client(tmp_path, replies, summaries):
     if advised := re.match(r"We advise (\S+)% in Apple", session.final_recommendation):
         sizes = [position.percent for position in session.positions.get("stocks", []) if position.name == "Apple"]
         assert any(float(advised[1]) == pytest.approx(size, abs=0.06) for size in [*sizes, sum(sizes)])
+
+
+@pytest.fixture
+def with_tech(tmp_path):
+    """A second specialist in equities, with a lower cap and no rule on small companies."""
+    folder = shutil.copytree(PACKAGED / "data/intent", tmp_path / "intent")
+    added = {
+        "manifests": "  tech: {scope: technology, asset_class: equity, limits: {max_position: 5}}",
+        "rules": "  - {id: TECH_CAP, agents: [tech], basis: Mandate, check: max_position, limit: Little., fix: Less.}",
+    }
+    for name, line in added.items():
+        with (folder / f"{name}.yaml").open("a") as file:
+            print(line, file=file)
+    return Gate(load_mandates(folder))
+
+
+@pytest.mark.parametrize("others", [{}, {"tech": []}])
+def test_a_second_specialist_in_a_class_does_not_block_the_first_ones_advice(with_tech, others):
+    assert with_tech.synthesis(
+        "We advise 8% in Apple.", {"stocks": apple(8).positions, **others}, note="stocks, tech"
+    ).approved
+
+
+def test_a_specialist_who_was_not_consulted_excuses_nothing(with_tech):
+    verdict = with_tech.synthesis(
+        "We advise 8% in Apple. Buy penny stocks.", {"stocks": apple(8).positions}, note="stocks"
+    )
+    assert not verdict.approved
+    assert "TECH_CAP" in with_tech.message("central", "We advise 8% in Apple.").violated_rules
