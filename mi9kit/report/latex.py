@@ -92,10 +92,7 @@ def table(name: str, caption: str, cells: pd.DataFrame, venue: Venue, stub: int 
         columns = [*range(stub), *(stub + i for i in group)]
         part = cells.iloc[:, columns].astype(str)
         widths = _shared_out(part, [least[i] for i in columns], room)
-        heights = [
-            max(len(textwrap.wrap(cell, max(int(width) - _GAP, 1))) for cell, width in zip(row, widths, strict=True))
-            for row in part.to_numpy()
-        ]
+        heights = [max(map(_height, row, widths)) for row in part.to_numpy()]
         for rows in _fitting(heights, _LINES):
             first = [rf"\caption{{{escape(caption)}}}", rf"\label{{tab:{name}}}"]
             title = [rf"\caption{{Table~\ref{{tab:{name}}}, continued.}}"] if floats else first
@@ -146,6 +143,10 @@ def _least_width(header: str, cells: pd.Series, is_stub: bool) -> float:
 def _length(cell: object) -> float:
     """Stops, spaces and brackets are about half as wide as digits, and capitals half as wide again."""
     return sum(0.6 if c in " .,[]" else 1.5 if c.isupper() or c in "%—" else 1 for c in str(cell))
+
+
+def _height(cell: str, width: float) -> int:
+    return 1 if _length(cell) + _GAP <= width + 0.5 else len(textwrap.wrap(cell, max(int(width) - _GAP, 1)))
 
 
 def _shared_out(cells: pd.DataFrame, least: list[float], room: float) -> list[float]:

@@ -13,6 +13,8 @@ def replay_events(trace: Trace, monitor: Monitor | None = None) -> pd.DataFrame:
     """The columns of `load_events`, from showing the trace to a new monitor: by default one with no policy."""
     if not isinstance(trace, Trace):
         raise InputError(f"trace: give one Trace, not a {type(trace).__name__}")
+    if not isinstance(monitor, Monitor | None):
+        raise InputError("monitor: give a new Monitor, such as Monitor(policy, shadow=True)")
     monitor = monitor or Monitor(shadow=True)
     rows = []
     for number, event in enumerate(trace.events, 1):
