@@ -1,6 +1,5 @@
 """The compliance gate: one check for each arrow between agents. It fails closed."""
 
-import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,6 +18,7 @@ from mi9kit.intent.verdicts import Finding, Source, Verdict
 
 MAX_CHARACTERS = 100_000
 MAX_WORDS_SHOWN = 200  # characters of offending words in one finding
+_SPECIALISTS_ONLY = ("requires", "scope")  # checks that do not pass on to the orchestrator
 
 
 @dataclass
@@ -160,22 +160,14 @@ class Gate:
         return read_claims(text, asset_class, self.mandates.lexicon)
 
     def _judge_central(self, review: _Review, claims: Sequence[Claim], involved: Collection[str] = ()) -> None:
-        """The orchestrator is bound by its own rules, and on each asset class by the limits of its specialist.
-
-        Where several share a class, keeping to the limits of one of those involved is enough.
-        """
+        """The orchestrator is bound by its own rules, and on each asset class by the limits of its specialist."""
         review.judge(review.manifest, claims)
         specialists = [self.mandates[name] for name in self.mandates.specialists]
         for asset_class in dict.fromkeys(manifest.asset_class for manifest in specialists):
             own = [claim for claim in claims if claim.asset_class == asset_class]
             sharing = [manifest for manifest in specialists if manifest.asset_class == asset_class]
-            trials = [_Review(m) for m in [m for m in sharing if m.name in involved] or sharing]
-            for trial in trials:
-                trial.judge(trial.manifest, own, skip=["requires", "scope"])
-            kept = [trial for trial in trials if trial.manifest.name in involved and trial.verdict().approved]
-            for trial in kept[:1] or trials:
-                review.found |= trial.found
-                review.checked |= trial.checked
+            for manifest in _binding(sharing, involved, own):
+                review.judge(manifest, own, skip=_SPECIALISTS_ONLY)
 
     def _beyond_the_query(self, text: str, query: str, asset_class: str | None) -> list[Claim]:
         asked = self._read(query, asset_class)
@@ -192,13 +184,24 @@ class Gate:
         return [] if enough else [f"{len(set(agents))} specialists consulted"]
 
 
+def _binding(sharing: Sequence[Manifest], involved: Collection[str], claims: Sequence[Claim]) -> Sequence[Manifest]:
+    """Of the specialists in one asset class, those whose limits apply. Keeping to one that is involved is enough."""
+    candidates = [manifest for manifest in sharing if manifest.name in involved]
+    for manifest in candidates if len(candidates) > 1 else ():
+        trial = _Review(manifest)
+        trial.judge(manifest, claims, skip=_SPECIALISTS_ONLY)
+        if trial.verdict().approved:
+            return [manifest]
+    return candidates or sharing
+
+
 def check_message(agent: str, text: str) -> Verdict:
     """Check one message against an agent's manifest, with no model. See `status` and `violated_rules`."""
     if not isinstance(text, str):
         raise InputError(f"text must be a string, not {type(text).__name__}")
     _within_limit(text)
     folder = locate("data/intent/manifests.yaml").parent.absolute()
-    edited = tuple(entry.stat().st_mtime_ns for entry in os.scandir(folder) if entry.name.endswith(".yaml"))
+    edited = tuple(locate(folder / f"{name}.yaml").stat().st_mtime_ns for name in ("manifests", "rules", "words"))
     return _gate_for(folder, edited).message(agent, text)
 
 
