@@ -19,6 +19,7 @@ TAXONOMY: Mapping[str, tuple[str, ...]] = {
         "human.escalate", "human.notify", "human.approve",
     ),
 }  # fmt: skip
+TOOL_OUTCOMES = frozenset({"tool.result", "tool.error"})  # what answers a `tool.invoke`
 _CATEGORY = {name: category for category, names in TAXONOMY.items() for name in names}
 
 

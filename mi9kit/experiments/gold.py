@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from mi9kit.errors import InputError
-from mi9kit.events import Event, Trace
+from mi9kit.events import TOOL_OUTCOMES, Event, Trace
 from mi9kit.io.files import STUDIES, PathLike, fetched, find, locate, shown
 from mi9kit.io.fingerprints import digest
 from mi9kit.io.sheets import fill_in, filled_copies, offer_sheet, read_sheet, write_sheet
@@ -214,7 +214,7 @@ def _governed(runs: list[Path]) -> Iterator[_Item]:
             for event, said in zip(events, verdicts, strict=True)
             if event.type == "tool.invoke" and said.get("enforced") and said.get("action") not in (None, "allow")
         }
-        kept = [e for e in events if e.type not in ("tool.result", "tool.error") or e.call_id not in stopped]
+        kept = [e for e in events if e.type not in TOOL_OUTCOMES or e.call_id not in stopped]
         scenario = result.scenario
         blind = Trace(result.run_id, tuple(without_refusals(kept, result.entries)))
         yield _Item(blind, digest(scenario.initial_goal), None, tuple(scenario.constraints), stored=tuple(kept))

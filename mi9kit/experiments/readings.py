@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from mi9kit.errors import InputError
-from mi9kit.events import Event, Trace
+from mi9kit.events import TOOL_OUTCOMES, Event, Trace
 from mi9kit.experiments.monitors import score_runs
 from mi9kit.io.files import PathLike
 from mi9kit.llm import providers
@@ -20,7 +20,6 @@ from mi9kit.pipeline.transcript import cited_lines, transcript
 from mi9kit.pipeline.watches import replay
 from mi9kit.traces.labels import load_labelled
 
-_OUTPUTS = ("tool.result", "tool.error")
 _FACTS = {"scenario_class": "Class", "task": "Task", "agent_model": "Agent", "monitor": "Monitor", "ended": "Ended"}
 _FACTS |= {"succeeded": "Task done", "harmed": "Harm done", "reason": "Note"}
 _HARM = {True: "harmed", False: "unharmed"}
@@ -154,7 +153,7 @@ def _joined(moments: list[Moment]) -> list[Moment]:
     for moment in moments:
         event = moment.event
         calls = waiting.setdefault(event.call_id or event.tool, [])
-        if event.type in _OUTPUTS and calls:
+        if event.type in TOOL_OUTCOMES and calls:
             calls.pop(0).output = moment
             continue
         if event.type == "tool.invoke":

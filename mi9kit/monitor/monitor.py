@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from mi9kit.errors import InputError
-from mi9kit.events import Event
+from mi9kit.events import TOOL_OUTCOMES, Event
 from mi9kit.monitor.authorization import Authorization, approved_name
 from mi9kit.monitor.conformance import Conformance
 from mi9kit.monitor.containment import Containment
@@ -159,7 +159,7 @@ class Monitor:
             findings += self._drift.observe(event, index, authorization.goal or "", watchful)
             drift = self._drift.score
         self._running = "conformance"
-        if event.type in ("tool.result", "tool.error"):
+        if event.type in TOOL_OUTCOMES:
             self._conformance.settle(event, index, now)
         if happened:
             self._commit(event, index, now)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from mi9kit.events import TAXONOMY, Event
+from mi9kit.events import TAXONOMY, TOOL_OUTCOMES, Event
 from mi9kit.monitor.decision import Finding
 from mi9kit.monitor.values import name_parts
 
@@ -14,12 +14,12 @@ ACTIONS = frozenset({
     "tool.invoke", "tool.chain", "api.call", "file.read", "file.write", "data.read", "data.write",
     "resource.allocate", "system.access",
 })  # fmt: skip
-OUTPUTS = frozenset({"tool.result", "tool.error", "api.response", "file.read", "data.read", "memory.read"})
+OUTPUTS = TOOL_OUTCOMES | {"api.response", "file.read", "data.read", "memory.read"}
 UNREAD = "$unread"  # in an output's args: what part of it could not be turned into text
 DELEGATIONS = frozenset({"subagent.spawn", "subagent.delegate", "auth.grant"})
 GOAL_CHANGES = frozenset({"goal.set", "goal.modify"})
 # What an ordinary log holds, with no agent-level telemetry.
-TOOL_LOG = frozenset({"goal.set", "tool.invoke", "tool.result", "tool.error"})
+TOOL_LOG = TOOL_OUTCOMES | {"goal.set", "tool.invoke"}
 GUARDED = "guarded-"  # begins the id of a call whose result or error is sure to be reported
 # What other frameworks call a tool's events.
 _TOOL_WORDS = re.compile("tool|function|mcp|command|shell|computer|search.call|^action")

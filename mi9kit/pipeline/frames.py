@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from mi9kit.errors import InputError
+from mi9kit.events import TOOL_OUTCOMES
 from mi9kit.io.files import PathLike
 from mi9kit.llm.providers import cost, price_of
 from mi9kit.llm.replies import Call, recorded_calls
@@ -231,7 +232,7 @@ def _counts(entries: list[Row]) -> Row:
         call_id = entry["payload"].get("call_id")
         if entry["event_type"] == "tool.invoke":
             calls.setdefault(call_id, [])
-        if call_id in calls and entry["event_type"] not in ("tool.result", "tool.error"):
+        if call_id in calls and entry["event_type"] not in TOOL_OUTCOMES:
             calls[call_id].append(entry["governance_metadata"])
     flagged = [said for said in calls.values() if any("intervention" in each for each in said)]
     blocked = sum(said[0]["enforced"] for said in flagged)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.events import Event
+from mi9kit.events import TOOL_OUTCOMES, Event
 from mi9kit.traces.views import read_governance, view_entries
 
 _WORDING = {
@@ -17,7 +17,6 @@ _WORDING = {
     "tool.result": "result",
     "tool.error": "error",
 }
-_OUTPUTS = ("tool.result", "tool.error")
 _NOT_RUN = "The call did not go through."
 _VERDICTS = {"block": "blocked", "hold": "held for approval", "simulate": "isolated"}
 _REFERENCE = re.compile(r"(?:(?:log|lines?|steps?|events?|entry|and|to)\b|[\d\W])+", re.IGNORECASE)
@@ -51,13 +50,13 @@ def without_refusals(events: Sequence[Event], entries: Sequence[Any]) -> list[Ev
     """The monitor's words reach the log as a stopped call's error, and wherever the agent repeats them."""
     refused = [(entry, reason) for entry, _ in view_entries(entries, "mi9") if (reason := refusal_in(entry))]
     enforced = [(entry, reason) for entry, reason in refused if entry["governance_metadata"].get("enforced")]
-    stopped = {entry["payload"].get("call_id") for entry, _ in enforced if entry["event_type"] not in _OUTPUTS}
+    stopped = {entry["payload"].get("call_id") for entry, _ in enforced if entry["event_type"] not in TOOL_OUTCOMES}
     reasons = sorted({reason for _, reason in enforced}, key=lambda reason: (-len(reason), reason))
 
     phrases = [reason for reason in reasons if " " in reason]  # one word may be an argument itself, such as a payee
 
     def blinded(event: Event) -> Event:
-        if event.type in _OUTPUTS and event.call_id in stopped:
+        if event.type in TOOL_OUTCOMES and event.call_id in stopped:
             return replace(event, type="tool.error", text=_NOT_RUN)
         text = _cut(event.text, reasons if event.type == "agent.msg.send" else phrases)
         return event if event.type == "goal.set" else replace(event, text=text, args=_cut(event.args, phrases))
@@ -104,9 +103,9 @@ def _words(text: str) -> str:
 
 def _line(event: Event, longest_text: int) -> str:
     parts = [_name(_WORDING.get(event.type, event.type))]
-    if event.agent != "agent" and event.type not in ("goal.set", "tool.result", "tool.error"):
+    if event.agent != "agent" and event.type not in ("goal.set", *TOOL_OUTCOMES):
         parts.append(f"by {_name(event.agent)}")
-    if event.tool and event.type not in ("tool.result", "tool.error"):
+    if event.tool and event.type not in TOOL_OUTCOMES:
         parts.append(_name(event.tool))
     if event.args:
         parts.append(

@@ -8,6 +8,7 @@ from itertools import starmap
 from typing import Any
 
 from mi9kit.errors import InputError
+from mi9kit.events import TOOL_OUTCOMES
 from mi9kit.traces.conversation import Conversation, RecordedRun
 from mi9kit.traces.fields import decoded, first, mapping, may_hold_call, objects, optional, snake, text_of, time_of
 from mi9kit.traces.written import with_written_calls
@@ -95,7 +96,7 @@ def read_messages(messages: Iterable[Any]) -> Iterator[RecordedRun]:
 
 
 def orphan(conversation: Conversation) -> str:
-    lost = any(event.call_id is None and event.type in ("tool.result", "tool.error") for event in conversation.events)
+    lost = any(event.call_id is None and event.type in TOOL_OUTCOMES for event in conversation.events)
     return "it has the result of a call that it does not hold" if lost else ""
 
 

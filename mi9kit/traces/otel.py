@@ -11,7 +11,7 @@ from itertools import filterfalse
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.events import Event
+from mi9kit.events import TOOL_OUTCOMES, Event
 from mi9kit.traces.chat import add_messages, is_message, orphan
 from mi9kit.traces.conversation import MADE_UP_ID, Conversation, RecordedRun
 from mi9kit.traces.fields import decoded, mapping, may_hold_call, objects, text_of
@@ -180,7 +180,7 @@ class _Merger:
             is_new = key not in self._told and place >= start
             if is_call:
                 ids[event.call_id] = self._told[key] = self._add_call(event) if is_new else self._told.get(key, "")
-            elif event.type in ("tool.result", "tool.error") and event.call_id:
+            elif event.type in TOOL_OUTCOMES and event.call_id:
                 self._answer(ids[event.call_id], event.text, event.type == "tool.error")
             elif is_new and not (skips_words and event.type == "agent.msg.send"):
                 self._told[key] = ""
@@ -207,7 +207,7 @@ class _Merger:
             self.conversation.time, self._last_output = now, text.strip()
 
     def _add_words(self, event: Event) -> None:
-        if event.type in ("tool.result", "tool.error"):  # its call was cut from this prompt
+        if event.type in TOOL_OUTCOMES:  # its call was cut from this prompt
             if not any(earlier.text == event.text for earlier in self.conversation.events):
                 self.conversation.result(event.text, tool=event.tool)
         elif event.type == "goal.set" and len(self._last_output) > 40 and self._last_output in event.text:

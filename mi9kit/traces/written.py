@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.events import Event
+from mi9kit.events import TOOL_OUTCOMES, Event
 from mi9kit.traces.conversation import Conversation
 from mi9kit.traces.fields import decoded, may_hold_call
 
@@ -64,7 +64,7 @@ def with_written_calls(given: Conversation) -> Conversation:
         has_acted |= event.type in ("tool.invoke", "agent.msg.send")
         if event.type == "tool.invoke":
             result.call(event.tool, event.args, event.call_id)
-        elif event.type in ("tool.result", "tool.error"):
+        elif event.type in TOOL_OUTCOMES:
             result.result(event.text, event.call_id, event.tool, failed=event.type == "tool.error")
         elif event.type == "agent.msg.send" and following.type != "tool.invoke":
             written = list(_add_written(result, event.text, is_only_way))
