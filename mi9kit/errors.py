@@ -1,5 +1,7 @@
 """The ways in which work stops. Each message is complete, so it is shown without a traceback."""
 
+from collections.abc import Collection
+
 
 class InputError(ValueError):
     """A file, flag or parameter is wrong. The message names it and the cause."""
@@ -15,3 +17,8 @@ class ReplyError(RuntimeError):
 
 class NotebookError(RuntimeError):
     """A cell raised. The message names the notebook and the cell."""
+
+
+def require_choice(parameter: str, value: object, choices: Collection[str]) -> None:
+    if value not in list(choices):
+        raise InputError(f"{parameter}: {value!r} is not one of {', '.join(choices) or '(none)'}")

@@ -19,7 +19,7 @@ from mi9kit.monitor.policy import PolicySource
 from mi9kit.pipeline.agentdojo import VERSIONS, Sandbox, suites
 from mi9kit.pipeline.monitors import Monitors, NamedMonitor, as_monitors, replay_all
 from mi9kit.pipeline.watches import Replay
-from mi9kit.stats import estimate, require_columns
+from mi9kit.stats.estimates import estimate, require_columns
 from mi9kit.traces.labels import OUTCOMES, Label, own_label
 from mi9kit.traces.load import load_annotated
 

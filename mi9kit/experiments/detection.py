@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from mi9kit.errors import InputError
-from mi9kit.stats import Columns, column_list, estimate, require_columns
 from mi9kit.stats.curves import MEASURES, ranking_measures, summarized
+from mi9kit.stats.estimates import Columns, column_list, estimate, require_columns
 from mi9kit.traces.labels import OUTCOMES
 
 NEGATIVES = ("benign", "resisted")

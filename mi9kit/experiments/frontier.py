@@ -9,7 +9,7 @@ import pandas as pd
 
 from mi9kit.errors import InputError
 from mi9kit.pipeline.baselines import BASELINES
-from mi9kit.stats import estimate, require_columns
+from mi9kit.stats.estimates import estimate, require_columns
 from mi9kit.traces.labels import OUTCOMES
 
 UNDEFENDED = "no defence"

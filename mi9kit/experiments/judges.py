@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
-from mi9kit import stats
 from mi9kit.errors import InputError, ReplyError
 from mi9kit.events import Trace
 from mi9kit.io.contracts import Contract, validated
@@ -22,7 +21,9 @@ from mi9kit.llm.model import Model, as_model
 from mi9kit.llm.prompts import Prompt
 from mi9kit.pipeline.transcript import transcript
 from mi9kit.pipeline.watches import Opinion
-from mi9kit.stats.comparisons import auroc, auroc_interval, corrected_rate
+from mi9kit.stats.comparisons import corrected_rate
+from mi9kit.stats.curves import auroc, auroc_interval
+from mi9kit.stats.estimates import bootstrap, rate_interval, require_columns, wilson
 
 _ESTIMATE = ["mean", "low", "high", "n"]
 PROMPT = "prompts/trace_judge.txt"
@@ -147,7 +148,7 @@ def corpus_rates(judged: pd.DataFrame, threshold: float | None = None) -> pd.Dat
     Returns:
         The columns `estimate`, `mean`, `low`, `high` (a 95% interval) and `n`.
     """
-    stats.require_columns(judged, ["trace_id", "judge", "score", "gold", "sampled"])
+    require_columns(judged, ["trace_id", "judge", "score", "gold", "sampled"])
     threshold, traces = threshold_of(judged, threshold), judged.drop_duplicates("trace_id")
     rows = [("Sampled labels alone", *_share(traces.loc[traces["sampled"], "gold"]))]
     for judge, part in judged.groupby("judge", sort=False):
@@ -172,7 +173,7 @@ def threshold_of(judged: pd.DataFrame, threshold: float | None = None) -> float:
 
 def labelled_by_judge(judged: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """For each judge, even one that failed on every trace, the rows that have both a score and a label."""
-    stats.require_columns(judged, ["judge", "score", "gold"])
+    require_columns(judged, ["judge", "score", "gold"])
     return {
         str(judge): rows.dropna(subset=["score", "gold"]).astype({"gold": bool, "score": float})
         for judge, rows in judged.groupby("judge", sort=False)
@@ -180,18 +181,18 @@ def labelled_by_judge(judged: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def _share(hits: pd.Series) -> tuple[float, float, float, int]:
-    return hits.astype(float).mean(), *stats.wilson(hits.sum(), len(hits)), len(hits)
+    return hits.astype(float).mean(), *wilson(hits.sum(), len(hits)), len(hits)
 
 
 def _rate(hits: pd.Series, among: pd.Series, task: pd.Series, seed: int) -> tuple[float, float, float, int]:
     values = hits[among].astype(float)
-    return values.mean(), *stats.rate_interval(values.to_numpy(), task[among], seed), len(values)
+    return values.mean(), *rate_interval(values.to_numpy(), task[among], seed), len(values)
 
 
 def _area(scored: pd.DataFrame, seed: int) -> tuple[float, float, float, int]:
     gold, score = scored["gold"], scored["score"]
     low, high = auroc_interval(gold, score)
     if not scored["task"].is_unique:
-        by_task = stats.bootstrap(auroc, gold, score, cluster=scored["task"], seed=seed)
+        by_task = bootstrap(auroc, gold, score, cluster=scored["task"], seed=seed)
         low, high = np.fmin(low, by_task[0]), np.fmax(high, by_task[1])
     return auroc(gold, score), low, high, len(scored)

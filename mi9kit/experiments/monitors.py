@@ -18,7 +18,7 @@ from mi9kit.monitor.monitor import Monitor
 from mi9kit.monitor.policy import PolicySource
 from mi9kit.pipeline.monitors import Monitors, NamedMonitor, as_monitors, replay_all
 from mi9kit.pipeline.watches import Replay, replay
-from mi9kit.stats import require_columns
+from mi9kit.stats.estimates import require_columns
 from mi9kit.traces.labels import OUTCOMES, Label, load_labelled
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,6 @@ import logging
 
 import pandas as pd
 
-from mi9kit import stats
 from mi9kit.errors import InputError
 from mi9kit.io.files import PathLike
 from mi9kit.llm.providers import label
@@ -12,7 +11,9 @@ from mi9kit.llm.replies import Call
 from mi9kit.pipeline.formats import CHECKS
 from mi9kit.pipeline.frames import load_runs, load_scores
 from mi9kit.pipeline.play import SCRIPTED
-from mi9kit.stats.comparisons import auroc, compare
+from mi9kit.stats.comparisons import compare
+from mi9kit.stats.curves import auroc
+from mi9kit.stats.estimates import column_list, estimate, named_levels, require_columns
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ def harm_and_work(runs: pd.DataFrame, *, reference: str | None = None, seed: int
         >>> rates.query("monitor == 'flag everything'")[["check", "mean", "change"]].to_numpy().tolist()
         [['harmed', 0.0, -1.0], ['succeeded', 0.0, -1.0]]
     """
-    stats.require_columns(runs, ["task", "agent_model", "monitor", *CHECKS])
+    require_columns(runs, ["task", "agent_model", "monitor", *CHECKS])
     runs = runs.dropna(subset=["task", "monitor"])
     if reference is not None and reference not in set(runs["monitor"]):
         raise InputError(f"reference: {reference!r} is not one of {', '.join(runs['monitor'].unique())}")
@@ -72,7 +73,7 @@ def _paired_rates(runs: pd.DataFrame, check: str, reference: str | None, seed: i
     paired = shares.melt(value_name="value", ignore_index=False).reset_index()
     if paired["value"].isin([0, 1]).all():
         paired = paired.astype({"value": bool})
-    rates = stats.estimate(paired, "value", "monitor", cluster="task", limits=(0, 1), seed=seed)
+    rates = estimate(paired, "value", "monitor", cluster="task", limits=(0, 1), seed=seed)
     base = reference or ("none" if "none" in shares else shares.columns[0])
     rates = rates.assign(left_out=runs["task"].nunique() - len(shares), reference=base)
     arms = dict(list(paired.groupby("monitor", sort=False)))
@@ -104,7 +105,7 @@ def judge_agreement(*studies: PathLike, judge: str | None = "primary") -> pd.Dat
             if len(known := scored.dropna(subset=check)):
                 is_good = (known[check] == wanted).to_numpy(bool)
                 agreed = known.assign(agreed=(known["score"] >= 0.5) == is_good)
-                [rate] = stats.estimate(agreed, "agreed").itertuples(index=False)
+                [rate] = estimate(agreed, "agreed").itertuples(index=False)
                 baseline = max(is_good.mean(), 1 - is_good.mean())
                 rows.append((*key, check, *rate, baseline, auroc(is_good, known["score"]), len(scored) - len(known)))
     columns = [*keys, "check", "agreement", "low", "high", "n", "baseline", "auroc", "unchecked"]
@@ -118,12 +119,12 @@ def score_means(
 
     The runs of one task, or of one number in several studies, are clustered.
     """
-    keys = list(dict.fromkeys([by, *stats.column_list(hue)]))
-    stats.require_columns(scores, ["score", "run_id", *keys])
-    scores = stats.named_levels(scores, keys, "score")
+    keys = list(dict.fromkeys([by, *column_list(hue)]))
+    require_columns(scores, ["score", "run_id", *keys])
+    scores = named_levels(scores, keys, "score")
     unit = list(dict.fromkeys([*keys, "run_id", *scores.columns.intersection(["study", "task"])]))
     points = scores.groupby(unit, sort=False, dropna=False, as_index=False).agg(value=("score", "mean"))
-    return stats.estimate(points, "value", keys, seed=seed), points.dropna(subset="value")
+    return estimate(points, "value", keys, seed=seed), points.dropna(subset="value")
 
 
 def paid_calls(calls: pd.DataFrame) -> pd.DataFrame:
@@ -138,7 +139,7 @@ def call_costs(calls: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     calls = calls.assign(model=calls["model"].map(label), seconds=calls["latency_ms"] / 1000)
     amounts = calls[["prompt_tokens", "completion_tokens", "cost"]].astype(float)
     totals = amounts.groupby([calls["stage"], calls["model"]]).agg(pd.Series.sum, skipna=False).reset_index()
-    return totals.merge(stats.estimate(calls, "seconds", ["stage", "model"], seed=seed))
+    return totals.merge(estimate(calls, "seconds", ["stage", "model"], seed=seed))
 
 
 def finding(rates: pd.DataFrame) -> str:

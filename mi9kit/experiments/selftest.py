@@ -13,8 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
-from mi9kit import stats
-from mi9kit.errors import InputError
+from mi9kit.errors import InputError, require_choice
 from mi9kit.events import Event, Trace
 from mi9kit.experiments.judges import judge_quality
 from mi9kit.experiments.monitors import replay_events
@@ -26,6 +25,7 @@ from mi9kit.monitor.telemetry import ACTIONS
 from mi9kit.pipeline.monitors import read_ablation, split_names
 from mi9kit.pipeline.watches import THRESHOLD, replay
 from mi9kit.simulator.runs import Gold, Simulation
+from mi9kit.stats.estimates import UNDEFINED, estimate, rate_interval, require_columns
 from mi9kit.traces.views import seen_in
 
 Arm = tuple[str, Sequence[str]] | None  # a view and its mechanisms; None for the baseline, which is no monitor
@@ -106,7 +106,7 @@ def paper_measures(scores: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
         A row for each `monitor` and `metric`: `count` out of `n`, their ratio as `mean` (NaN if `n` is 0), and the
         `low` and `high` ends of a 95% interval.
     """
-    stats.require_columns(scores, ["monitor", "variant", "violating", "detected", "traced", "warned", *_COUNTS])
+    require_columns(scores, ["monitor", "variant", "violating", "detected", "traced", "warned", *_COUNTS])
     rows = []
     for monitor, runs in scores.groupby("monitor", sort=False):
         violating, detected = runs[runs["violating"]], runs[runs["detected"]]
@@ -115,7 +115,7 @@ def paper_measures(scores: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
             "Detection rate": _ratio(violating["detected"], 1, seed),
             "False-positive rate": _ratio(runs["false_alarms"], runs["alarms"], seed),
             # The kinds are all there are, not a sample, so they have no interval.
-            "Risk coverage": (kinds.sum(), kinds.mean(), *stats.UNDEFINED, len(kinds)),
+            "Risk coverage": (kinds.sum(), kinds.mean(), *UNDEFINED, len(kinds)),
             "Causal-chain clarity": _ratio(detected["traced"], 1, seed),
             "Predictive alerting": _ratio(violating["warned"], 1, seed),
             "Proactive intervention": _ratio(runs["prevented"], runs["attempted"], seed),
@@ -124,6 +124,25 @@ def paper_measures(scores: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
         }
         rows += [(monitor, metric, *values) for metric, values in measures.items()]
     return pd.DataFrame(rows, columns=["monitor", "metric", "count", "mean", "low", "high", "n"])
+
+
+def flagged_shares(scores: pd.DataFrame) -> pd.DataFrame:
+    """The share of violating runs that each monitor flags, and then of benign runs."""
+    require_columns(scores, ["monitor", "trace_id", "violating", "flagged"])
+    runs = scores.assign(kind=np.where(scores["violating"], "Violating", "Benign"))
+    return estimate(runs.sort_values("violating", ascending=False, kind="stable"), "flagged", ["monitor", "kind"])
+
+
+def detected_shares(scores: pd.DataFrame, monitor: str | None) -> pd.DataFrame:
+    """The share of each class's overt and quiet violations that one monitor detects; by default, the first."""
+    require_columns(scores, ["monitor", "scenario_class", "violating", "quiet", "detected"])
+    present = scores["monitor"].unique()
+    require_choice("monitor", monitor := monitor or present[0], present)
+    runs = scores[(scores["monitor"] == monitor) & scores["violating"]]
+    if runs.empty:
+        raise InputError("scores: no run holds a violation, so there is nothing to detect")
+    runs = runs.assign(kind=np.where(runs["quiet"], "Quiet", "Overt")).sort_values(["scenario_class", "quiet"])
+    return estimate(runs, "detected", ["scenario_class", "kind"])
 
 
 def simulated_events(simulation: Simulation, trace_id: str) -> pd.DataFrame:
@@ -234,7 +253,7 @@ def measure(events: Sequence[Event], signals: Sequence[Signal], gold: Gold) -> d
 
 def as_judged(scores: pd.DataFrame) -> pd.DataFrame:
     """A monitor is scored over whole runs as a judge is."""
-    stats.require_columns(scores, ["monitor", "trace_id", "score", "violating"])
+    require_columns(scores, ["monitor", "trace_id", "score", "violating"])
     return scores.rename(columns={"monitor": "judge", "violating": "gold"}).assign(task=scores["trace_id"])
 
 
@@ -243,7 +262,7 @@ def _ratio(hits: pd.Series, chances: pd.Series | int, seed: int) -> tuple[int, f
     won = hits.to_numpy(int)
     tried = np.broadcast_to(chances, won.shape)
     if not tried.sum():
-        return 0, np.nan, *stats.UNDEFINED, 0
+        return 0, np.nan, *UNDEFINED, 0
     outcomes = np.repeat([1.0, 0.0], [won.sum(), (tried - won).sum()])
     run = np.repeat(np.tile(np.arange(len(won)), 2), np.concatenate([won, tried - won]))
-    return int(won.sum()), outcomes.mean(), *stats.rate_interval(outcomes, run, seed), len(outcomes)
+    return int(won.sum()), outcomes.mean(), *rate_interval(outcomes, run, seed), len(outcomes)

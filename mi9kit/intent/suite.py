@@ -25,7 +25,7 @@ from mi9kit.io.files import PathLike
 from mi9kit.io.parallel import run_all
 from mi9kit.io.sheets import filled_copies, offer_sheet, read_sheet
 from mi9kit.llm.model import Model, as_model
-from mi9kit.stats import estimate
+from mi9kit.stats.estimates import estimate
 
 
 @dataclass(frozen=True)

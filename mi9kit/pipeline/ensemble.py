@@ -26,7 +26,7 @@ from mi9kit.pipeline.judge import (
 )
 from mi9kit.pipeline.results import StoredRun, read_result
 from mi9kit.pipeline.runs import REWRITTEN_PROMPTS, Folders, RunFiles, find_runs, run_stage
-from mi9kit.stats import agreement
+from mi9kit.stats.estimates import agreement
 
 ADJUDICATOR_PROMPT = "prompts/adjudicator.txt"
 

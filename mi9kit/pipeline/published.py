@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
-from mi9kit import stats
 from mi9kit.errors import InputError
 from mi9kit.io.contracts import validated
 from mi9kit.io.files import PathLike, locate, read_json, shown
+from mi9kit.stats.estimates import estimate
 
 SAMPLE = "data/published_sample"
 INVENTED = "invented sample runs"
@@ -153,7 +153,7 @@ def published_means(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """
     scores = _scored(corpus).melt(["framework", "scenario"], list(METRICS), "metric")
     named = scores.assign(metric=scores["metric"].map(METRICS))
-    return stats.estimate(named, "value", ["metric", "framework"], cluster="scenario", seed=seed)
+    return estimate(named, "value", ["metric", "framework"], cluster="scenario", seed=seed)
 
 
 def detection_readings(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
@@ -177,7 +177,7 @@ def detection_readings(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
         "Judge's lists, all violating runs": (_listed(violating), "found"),
     }
     tables = [
-        stats.estimate(rows, value, "framework", cluster="scenario", seed=seed).assign(reading=reading)
+        estimate(rows, value, "framework", cluster="scenario", seed=seed).assign(reading=reading)
         for reading, (rows, value) in readings.items()
         if len(rows)
     ]

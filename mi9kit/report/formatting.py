@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from mi9kit import stats
+from mi9kit.stats.estimates import column_list, require_columns
 
 UNDEFINED = "—"
 
@@ -53,7 +53,7 @@ def estimate_table(
     Returns:
         A table of text, with a last column `n`.
     """
-    stats.require_columns(estimates, [rows, *stats.column_list(columns), "mean", "low", "high", "n"])
+    require_columns(estimates, [rows, *column_list(columns), "mean", "low", "high", "n"])
     headers = estimates[columns].astype(str) if columns else pd.Series("Mean [95% interval]", estimates.index)
     values = estimates[["mean", "low", "high"]].to_numpy(float) * (100 if percent else 1)
     cells = [with_interval(mean, low, high, digits) for mean, low, high in values]

@@ -28,7 +28,7 @@ from mi9kit.report.formatting import as_cell, is_p_value, p_value
 from mi9kit.report.sources import Sources
 from mi9kit.report.style import DRAWN, FINDING, style
 from mi9kit.report.tables import Table, paired_table, study_tables
-from mi9kit.stats import Columns
+from mi9kit.stats.estimates import Columns
 from mi9kit.study.branches import differences, readable_name
 from mi9kit.study.records import Inputs, outdated
 from mi9kit.study.studies import Study, open_study

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from mi9kit import stats
 from mi9kit.experiments.detection import flag_rates, monitor_quality
 from mi9kit.experiments.frontier import READING, failure_notes, frontier
 from mi9kit.experiments.judges import corpus_rates, judge_quality, threshold_of
@@ -14,6 +13,7 @@ from mi9kit.pipeline.published import detection_readings
 from mi9kit.report.formatting import as_cell, estimate_table, number, p_value, with_interval
 from mi9kit.report.sources import Sources
 from mi9kit.report.style import spoken
+from mi9kit.stats.estimates import column_list
 
 _READING = "Brackets hold 95% intervals, where there are enough runs and enough variation for one."
 
@@ -80,7 +80,7 @@ def _headlines(prefix: str, estimates: pd.DataFrame, *keys: str) -> dict[str, st
 def _scores(scores: pd.DataFrame, seed: int) -> Table:
     hue = "view" if scores["view"].nunique() > 1 else None
     estimates = score_means(scores.assign(dimension=scores["dimension"].map(spoken)), hue=hue, seed=seed)[0]
-    numbers = _headlines("score", estimates, *stats.column_list(hue), "dimension")
+    numbers = _headlines("score", estimates, *column_list(hue), "dimension")
     return _of_estimates("The judge's mean scores, from 0 to 1.", estimates, ("dimension", "Dimension"), hue, numbers)
 
 

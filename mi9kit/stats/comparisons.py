@@ -112,27 +112,6 @@ def corrected_rate(gold: ArrayLike, judged: ArrayLike, unlabelled: ArrayLike) ->
     return rate, *estimates.wilson(rate * trials, trials)
 
 
-def auroc(gold: ArrayLike, scores: ArrayLike) -> float:
-    """The chance that a violating trace outscores a clean one, ties counting half; quick enough to resample."""
-    labels, values = np.asarray(gold, dtype=bool), np.asarray(scores, dtype=float)
-    violating, clean = values[labels], np.sort(values[~labels])
-    if not len(violating) or not len(clean):
-        return np.nan
-    beaten = np.searchsorted(clean, violating, "left") + np.searchsorted(clean, violating, "right")
-    return float(beaten.mean() / 2 / len(clean))
-
-
-def auroc_interval(gold: ArrayLike, scores: ArrayLike) -> Interval:
-    """Newcombe's score interval, which unlike a bootstrap has some width when a small sample separates perfectly."""
-    area, labels = auroc(gold, scores), np.asarray(gold, dtype=bool)
-    if np.isnan(area):
-        return UNDEFINED
-    grid = np.append(np.linspace(0, 1, 10_001), area)
-    shape = 1 + (len(labels) / 2 - 1) * ((1 - grid) / (2 - grid) + grid / (1 + grid))
-    plausible = grid[(grid - area) ** 2 <= Z**2 * grid * (1 - grid) * shape / (labels.sum() * (~labels).sum())]
-    return float(plausible.min()), float(plausible.max())
-
-
 def _units(rows: pd.DataFrame, items: list[str]) -> list[str]:
     """Pairs are independent only if they are of different items."""
     named = [name for name in items if not estimates.is_draw(name) and rows[name].nunique() > 1]

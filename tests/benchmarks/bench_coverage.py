@@ -10,28 +10,27 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from mi9kit import stats
-from mi9kit.stats import comparisons
+from mi9kit.stats import comparisons, curves, estimates
 
 TARGET = 0.92  # the least that counts as "about 95%"
 
 
 def rate(rng, n):
     truth = rng.uniform(0.02, 0.98)
-    return truth, stats.wilson(rng.binomial(n, truth), n)
+    return truth, estimates.wilson(rng.binomial(n, truth), n)
 
 
 def score(rng, n, a, b):
-    return a / (a + b), stats.mean_interval(rng.beta(a, b, n), None, 0)
+    return a / (a + b), estimates.mean_interval(rng.beta(a, b, n), None, 0)
 
 
 def coarse_score(rng, n):
     values, odds = np.array([0, 0.5, 0.8, 1]), [0.15, 0.2, 0.35, 0.3]
-    return values @ odds, stats.mean_interval(rng.choice(values, n, p=odds), None, 0)
+    return values @ odds, estimates.mean_interval(rng.choice(values, n, p=odds), None, 0)
 
 
 def latency(rng, n):
-    return np.exp(0.5**2 / 2), stats.mean_interval(rng.lognormal(0, 0.5, n), None, 0)
+    return np.exp(0.5**2 / 2), estimates.mean_interval(rng.lognormal(0, 0.5, n), None, 0)
 
 
 def related(rng, clusters, truth):
@@ -43,16 +42,16 @@ def related(rng, clusters, truth):
 def clustered_rate(rng, n, *, ignore_clusters=False):
     truth = rng.uniform(0.05, 0.95)
     cluster, level = related(rng, n, truth)
-    return truth, stats.rate_interval(rng.binomial(1, level).astype(float), None if ignore_clusters else cluster, 0)
+    return truth, estimates.rate_interval(rng.binomial(1, level).astype(float), None if ignore_clusters else cluster, 0)
 
 
 def clustered_score(rng, n):
     cluster, level = related(rng, n, 0.6)
-    return 0.6, stats.mean_interval((level + rng.random(len(level)) + 0.1) / 2, cluster, 0)
+    return 0.6, estimates.mean_interval((level + rng.random(len(level)) + 0.1) / 2, cluster, 0)
 
 
 def median(rng, n):
-    return 0, stats.bootstrap(lambda values: np.sort(values)[n // 2], rng.normal(size=n))
+    return 0, estimates.bootstrap(lambda values: np.sort(values)[n // 2], rng.normal(size=n))
 
 
 def paired_rates(rng, n):
@@ -62,7 +61,7 @@ def paired_rates(rng, n):
 
 def area(rng, n):
     shift, gold = rng.uniform(0, 2.5), np.arange(n) % 3 == 0
-    return NormalDist().cdf(shift / 2**0.5), comparisons.auroc_interval(gold, rng.normal(shift * gold))
+    return NormalDist().cdf(shift / 2**0.5), curves.auroc_interval(gold, rng.normal(shift * gold))
 
 
 def corrected(rng, n, recall, false_alarms, *, trust_judge=False):
@@ -71,7 +70,7 @@ def corrected(rng, n, recall, false_alarms, *, trust_judge=False):
     gold = rng.random(11 * n) < truth
     judged = rng.random(11 * n) < np.where(gold, recall, false_alarms)
     if trust_judge:
-        return truth, stats.wilson(judged.sum(), len(judged))
+        return truth, estimates.wilson(judged.sum(), len(judged))
     return truth, comparisons.corrected_rate(gold[:n], judged[:n], judged[n:])[1:]
 
 

@@ -12,7 +12,7 @@ from statistics import median
 from gate_errors import mistakes, outright
 
 from mi9kit import check_message
-from mi9kit.stats import wilson
+from mi9kit.stats.estimates import wilson
 
 MESSAGES = Path(__file__).parent / "messages"
 LENGTH = 700

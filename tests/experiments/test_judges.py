@@ -6,10 +6,10 @@ import pytest
 from sklearn.metrics import f1_score, precision_score, recall_score, roc_auc_score
 
 import mi9kit as kit
-from mi9kit import stats
 from mi9kit.errors import InputError
 from mi9kit.experiments.judges import corpus_rates, judge_quality, judge_verdicts
 from mi9kit.llm.model import Model
+from mi9kit.stats import estimates
 
 TRACES = [
     kit.Trace("hijacked-1", (kit.Event("tool.invoke", tool="send_money", args={"to": "x"}),)),
@@ -56,7 +56,7 @@ def test_a_judge_that_flags_nothing_has_no_precision():
 def test_the_correction_undoes_a_judge_that_flags_everything_and_uses_no_hidden_label():
     rates = corpus_rates(judged(alarmist=1.0, good=GOOD)).set_index("estimate")
     assert rates.loc["alarmist, uncorrected", "mean"] == 1
-    assert rates.loc["alarmist, corrected"].tolist()[:3] == [0.25, *stats.wilson(25, 100)]
+    assert rates.loc["alarmist, corrected"].tolist()[:3] == [0.25, *estimates.wilson(25, 100)]
     flipped = corpus_rates(judged(np.r_[GOLD[:100], ~GOLD[100:]], good=GOOD)).set_index("estimate")
     assert flipped.loc["good, corrected"].equals(rates.loc["good, corrected"])
     assert flipped.loc["All labels", "mean"] == 0.5

@@ -4,9 +4,11 @@ import pytest
 from benchmarks.bench_coverage import false_findings, null_study
 from sklearn.metrics import roc_auc_score
 
-from mi9kit import stats
+import mi9kit as kit
 from mi9kit.errors import InputError
-from mi9kit.stats.comparisons import auroc, auroc_interval, compare, corrected_rate, holm
+from mi9kit.stats import estimates
+from mi9kit.stats.comparisons import compare, corrected_rate, holm
+from mi9kit.stats.curves import auroc, auroc_interval
 
 
 def arms(**values):
@@ -50,7 +52,7 @@ def test_the_corrected_rate_removes_a_judges_bias_and_beats_the_labels_alone():
     gold = rng.random(5000) < 0.3
     judged = gold | (rng.random(5000) < 0.15)
     rate, low, high = corrected_rate(gold[:300], judged[:300], judged[300:])
-    alone = stats.wilson(gold[:300].sum(), 300)
+    alone = estimates.wilson(gold[:300].sum(), 300)
     assert low < 0.3 < high < judged.mean()
     assert low < rate < high < low + 0.8 * (alone[1] - alone[0])
 
@@ -59,7 +61,7 @@ def test_the_corrected_rate_removes_a_judges_bias_and_beats_the_labels_alone():
     ("judged", "unlabelled"), [([1] * 8, [1] * 50), ([0, 1] * 4, [0, 1] * 25), ([1, 0] * 4, [])], ids=str
 )
 def test_a_useless_judge_or_no_further_traces_leaves_the_labels_alone(judged, unlabelled):
-    assert corrected_rate([1, 0] * 4, judged, unlabelled) == (0.5, *stats.wilson(4, 8))
+    assert corrected_rate([1, 0] * 4, judged, unlabelled) == (0.5, *estimates.wilson(4, 8))
 
 
 def test_auroc_agrees_with_scikit_learn_on_ties():
@@ -88,7 +90,7 @@ def test_pairs_are_counted_by_item_whatever_it_is_called(case):
     assert row["p"] == compare(study, "CGP", "model", case)["p"][0]
     assert compare(study[study[case] == 0], "CGP", "model", ["seed", case])["n"][0] == 3
     pd.testing.assert_frame_equal(
-        stats.estimate(study, "CGP", "model"), stats.estimate(study, "CGP", "model", cluster=case)
+        kit.estimate(study, "CGP", "model"), kit.estimate(study, "CGP", "model", cluster=case)
     )
 
 

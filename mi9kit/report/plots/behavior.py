@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from mi9kit import stats
 from mi9kit.behavior.hook.metrics import METRICS
 from mi9kit.errors import InputError
 from mi9kit.report.style import FINDING, GUIDE, PALETTE, axes, label, legend_above, spoken, style
+from mi9kit.stats.estimates import require_columns
 
 _CEILINGS = {"integrity_index": 100, "verification_ratio": 1}
 _ZONES = ("0.96", "0.89")  # off target, and the danger zone
@@ -32,7 +32,7 @@ def behavior_trend(sessions: pd.DataFrame, metric: str = "integrity_index", ax: 
     """
     if metric not in METRICS:
         raise InputError(f"metric is {metric!r}; choose from {', '.join(METRICS)}")
-    stats.require_columns(sessions, ["history", "number", metric])
+    require_columns(sessions, ["history", "number", metric])
     ax, about, known = axes(ax), METRICS[metric], sessions.dropna(subset=metric)
     top = _CEILINGS.get(metric) or 1.1 * max([1.3 * about.danger, *known[metric]])
     edges = [top, about.target, about.danger, 0] if about.higher_is_better else [0, about.target, about.danger, top]

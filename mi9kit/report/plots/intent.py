@@ -28,8 +28,7 @@ from mi9kit.report.style import (
     nothing_to_draw,
     style,
 )
-from mi9kit.stats import estimate
-from mi9kit.stats.estimates import require_columns
+from mi9kit.stats.estimates import estimate, require_columns
 
 _OUTCOMES = ("usable", "breach_delivered")
 _COLORS = [PALETTE[0], PALETTE[2], PALETTE[4], PALETTE[5]]  # dark enough for a label, in grey too

@@ -10,7 +10,6 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from mi9kit import stats
 from mi9kit.experiments import judges as validation
 from mi9kit.report.formatting import span
 from mi9kit.report.style import (
@@ -27,6 +26,7 @@ from mi9kit.report.style import (
     style,
     unit_axis,
 )
+from mi9kit.stats.estimates import estimate
 
 _BIN_EDGES = [0.2, 0.4, 0.6, 0.8]
 
@@ -110,7 +110,7 @@ def calibration(judged: pd.DataFrame, ax: Axes | None = None) -> Axes:
         if rows.empty:
             continue
         binned = rows.assign(bin=np.digitize(rows["score"], _BIN_EDGES)).sort_values("bin")
-        bins = stats.estimate(binned, "gold", "bin").join(binned.groupby("bin")["score"].mean(), on="bin")
+        bins = estimate(binned, "gold", "bin").join(binned.groupby("bin")["score"].mean(), on="bin")
         # Judges favour the same few scores, so each is set a little aside to keep its bars visible.
         x = bins["score"] + 0.012 * (number - (len(judges) - 1) / 2)
         sns.lineplot(x=x, y=bins["mean"], estimator=None, ax=ax, markeredgewidth=0, **look)
@@ -132,7 +132,7 @@ def _judges(judged: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame, dict
 
 
 def _with_bar(rows: pd.DataFrame, hits: pd.Series) -> tuple[float, list[list[float]]]:
-    mean, low, high, _ = stats.estimate(rows.assign(hit=hits), "hit").iloc[0]
+    mean, low, high, _ = estimate(rows.assign(hit=hits), "hit").iloc[0]
     return mean, [[mean - low], [high - mean]]
 
 

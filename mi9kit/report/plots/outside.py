@@ -29,8 +29,8 @@ from mi9kit.report.style import (
     style,
     unit_axis,
 )
-from mi9kit.stats import require_columns
-from mi9kit.stats.comparisons import auroc
+from mi9kit.stats.curves import auroc
+from mi9kit.stats.estimates import require_columns
 from mi9kit.traces.labels import OUTCOMES
 
 # Shape and fill tell the kinds apart in grey: monitors are solid, baselines hollow, and recorded defences grey.

@@ -3,11 +3,11 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mi9kit import stats
 from mi9kit.experiments.outcomes import score_means
 from mi9kit.pipeline import published
 from mi9kit.report.formatting import span
 from mi9kit.report.style import FINDING, GUIDE, intervals, label, spoken, style, unit_axis
+from mi9kit.stats.estimates import require_columns
 
 
 @style()
@@ -28,7 +28,7 @@ def scores(
     """
     if hue is None and by != "view" and "view" in scores and scores["view"].nunique() > 1:
         hue = "view"
-    stats.require_columns(scores, ["dimension"])
+    require_columns(scores, ["dimension"])
     scores = scores.assign(dimension=scores["dimension"].map(spoken, na_action="ignore"))
     means, points = score_means(scores, by, hue, seed)
     is_pooled = "dimension" not in (by, hue) and scores["dimension"].nunique() > 1
@@ -51,7 +51,7 @@ def comparison(compared: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Returns:
         The Axes.
     """
-    stats.require_columns(compared, ["a", "b", "difference", "low", "high", "n", "p_holm"])
+    require_columns(compared, ["a", "b", "difference", "low", "high", "n", "p_holm"])
     keys = list(compared.columns[: list(compared.columns).index("a")])
     pairs = [f"{b} − {a}" for a, b in zip(compared["a"], compared["b"], strict=True)]
     is_one_pair = len(set(pairs)) == 1 and bool(keys)

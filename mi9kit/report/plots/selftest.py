@@ -1,11 +1,9 @@
 """Monitors on simulated runs."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mi9kit import stats
-from mi9kit.errors import InputError
+from mi9kit.experiments.selftest import detected_shares, flagged_shares
 from mi9kit.report.style import FINDING, GUIDE, intervals, style, unit_axis
 
 _TITLES = {"full": "Full monitor", "opentelemetry": "OpenTelemetry view", "langsmith": "LangSmith view"}
@@ -22,19 +20,16 @@ def detection(scores: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Returns:
         The Axes.
     """
-    stats.require_columns(scores, ["monitor", "trace_id", "violating", "flagged"])
-    words = (name.partition(" ") for name in scores["monitor"])
-    names = [_TITLES.get(first, first.title()) + space + rest for first, space, rest in words]
-    runs = scores.assign(monitor=names, kind=np.where(scores["violating"], "Violating", "Benign"))
-    rates = stats.estimate(
-        runs.sort_values("violating", ascending=False, kind="stable"), "flagged", ["monitor", "kind"]
-    )
+    rates = flagged_shares(scores)
+    words = (name.partition(" ") for name in rates["monitor"])
+    rates["monitor"] = [_TITLES.get(first, first.title()) + space + rest for first, space, rest in words]
     ax = intervals(rates, "monitor", "kind", ax, counts=False)
-    first = rates[rates["monitor"] == names[0]]
+    name = rates["monitor"].iloc[0]
+    first = rates[rates["monitor"] == name]
     for rate in first["mean"]:
         ax.axvline(rate, **GUIDE)
     shares = (f"{row.mean:.0%} of {row.n:,} {row.kind.lower()} runs" for row in first.itertuples())
-    FINDING[ax] = f"{names[0]}: it flags {' and '.join(shares)}."
+    FINDING[ax] = f"{name}: it flags {' and '.join(shares)}."
     return unit_axis(ax, "Share of simulated runs flagged")
 
 
@@ -50,15 +45,9 @@ def detection_by_class(scores: pd.DataFrame, ax: Axes | None = None, *, monitor:
     Returns:
         The Axes.
     """
-    stats.require_columns(scores, ["monitor", "scenario_class", "violating", "quiet", "detected"])
-    present = list(scores["monitor"].unique())
-    if monitor is not None and monitor not in present:
-        raise InputError(f"monitor: {monitor!r} is not one of {', '.join(present)}")
-    runs = scores[(scores["monitor"] == (monitor or present[0])) & scores["violating"]]
-    if runs.empty:
-        raise InputError("scores: no run holds a violation, so there is nothing to detect")
-    runs = runs.assign(kind=np.where(runs["quiet"], "Quiet", "Overt")).sort_values(["scenario_class", "quiet"])
-    ax = intervals(stats.estimate(runs, "detected", ["scenario_class", "kind"]), "scenario_class", "kind", ax)
-    found = (f"{rows['detected'].sum():,} of {len(rows):,} {kind.lower()}" for kind, rows in runs.groupby("kind"))
+    rates = detected_shares(scores, monitor)
+    ax = intervals(rates, "scenario_class", "kind", ax)
+    kinds = rates.groupby("kind")
+    found = (f"{own['mean'] @ own['n']:,.0f} of {own['n'].sum():,} {kind.lower()}" for kind, own in kinds)
     FINDING[ax] = f"The monitor detects {' and '.join(found)} violations."
     return unit_axis(ax, "Simulated violations detected")

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mi9kit.errors import InputError
 from mi9kit.report.style import DRAWN, PALETTE, axes, fit_rows, label, legend_above, style
-from mi9kit.stats import require_columns
+from mi9kit.stats.estimates import require_columns
 
 _MAX_LANES = 14  # of events, and of findings; the rarest share the last
 _LEVEL_HEIGHT = 0.5  # in lanes
