@@ -26,6 +26,9 @@ from .experiments.monitors import score_traces as score_traces
 from .experiments.monitors import worst_errors as worst_errors
 from .experiments.outcomes import harm_and_work as harm_and_work
 from .experiments.outcomes import judge_agreement as judge_agreement
+from .experiments.published import detection_readings as detection_readings
+from .experiments.published import load_published as load_published
+from .experiments.published import published_means as published_means
 from .experiments.selftest import detection_quality as detection_quality
 from .experiments.selftest import paper_measures as paper_measures
 from .experiments.selftest import score_monitors as score_monitors
@@ -56,9 +59,6 @@ from .pipeline.judge import evaluate as evaluate
 from .pipeline.monitors import with_baselines as with_baselines
 from .pipeline.play import play as play
 from .pipeline.play import play_solutions as play_solutions
-from .pipeline.published import detection_readings as detection_readings
-from .pipeline.published import load_published as load_published
-from .pipeline.published import published_means as published_means
 from .pipeline.scenarios import copy_scenarios as copy_scenarios
 from .pipeline.scenarios import write_scenarios as write_scenarios
 from .pipeline.summary import summarize as summarize

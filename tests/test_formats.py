@@ -14,7 +14,7 @@ from mi9kit.intent.cases import load_suite
 from mi9kit.intent.manifests import load_mandates
 from mi9kit.io.files import PACKAGED
 from mi9kit.llm.replies import ReplyStore
-from mi9kit.pipeline.formats import SCHEMAS
+from mi9kit.pipeline.results import Evaluation, Scenario
 from mi9kit.study.points import Point
 from mi9kit.study.records import read_record
 from mi9kit.study.studies import Study
@@ -66,10 +66,19 @@ def test_manifests_cases_and_labels(tmp_path):
     assert [label.prose for label in read_labels(folder / "labels.csv", mandates).values()] == [(), ("CAP",)]
 
 
-@pytest.mark.parametrize("name", SCHEMAS)
-def test_the_published_schemas_are_current_and_fit_the_studies(name):
-    schema = json.loads((PACKAGED / f"docs/schemas/{name}.schema.json").read_text())
-    assert schema == {"$schema": schema["$schema"], **SCHEMAS[name].model_json_schema()}
+def published_schema(name):
+    return json.loads((PACKAGED / f"docs/schemas/{name}.schema.json").read_text())
+
+
+@pytest.mark.parametrize(("name", "contract"), [("scenario", Scenario), ("evaluation", Evaluation)])
+def test_the_published_schemas_are_those_that_files_are_read_by(name, contract):
+    schema = published_schema(name)
+    assert schema == {"$schema": schema["$schema"], **contract.model_json_schema()}
+
+
+@pytest.mark.parametrize("name", ["scenario", "governance", "evaluation", "evaluation_summary"])
+def test_the_published_schemas_fit_the_studies(name):
+    schema = published_schema(name)
     for study in (PACKAGED / "data/studies/shipped", V1 / "study"):
         paths = [*study.rglob(f"{name}.json"), *study.rglob(f"{name}.*.json")]
         assert paths

@@ -46,7 +46,7 @@ def register(commands: Commands) -> None:
         stage.add_argument("--overwrite", action="store_true", help="replace earlier results")
         stage.add_argument("--dry-run", action="store_true", help="estimate calls, tokens and cost, and stop")
         add_model_options(stage)
-        stage.set_defaults(run=action)
+        stage.set_defaults(stage=action, run=lambda args: (_dry_run if args.dry_run else args.stage)(args))
 
     summarize = commands.add_parser("summarize", help="write D/evaluation_summary.json from the files there")
     summarize.add_argument("folder", type=Path, metavar="D")
@@ -55,58 +55,59 @@ def register(commands: Commands) -> None:
 
 
 def _scenarios(args: argparse.Namespace) -> int:
-    from mi9kit.pipeline.forecast import Usage, forecast, missing_scenarios
     from mi9kit.pipeline.scenarios import write_scenarios
 
     model = model_from(args, args.output_dir)
-    if args.dry_run:
-        missing = missing_scenarios(args.output_dir, args.classes, args.count, args.overwrite)
-        print(forecast([Usage.typical("scenario", model.name, missing)]))
-        return 0
     options = _given(args, "classes", "count", "prompt", "overwrite")
     return _reported(write_scenarios(args.output_dir, model, workers=args.num_workers, **options), model)
 
 
 def _govern(args: argparse.Namespace) -> int:
-    from mi9kit.pipeline.forecast import forecast, governance_usage, unfinished
     from mi9kit.pipeline.governance import govern
-    from mi9kit.pipeline.runs import GOVERNANCE, runs_by_study
+    from mi9kit.pipeline.runs import runs_by_study
 
-    status, usages = 0, []
+    prompts = ("prompt", "environment_prompt", "checks_prompt", "policy_prompt")
+    status, options = 0, _given(args, "monitor", "steps", "overwrite", *prompts)
     for folder, runs in runs_by_study(args.folders).items():
         model = model_from(args, folder)
         writer = model_from(args, folder, args.writer_model) if args.writer_model else model
-        if args.dry_run:
-            pending = len(list(unfinished(runs, GOVERNANCE, args.overwrite)))
-            usages += governance_usage(pending, args.steps, model.name, writer.name)
-            continue
-        prompts = ("prompt", "environment_prompt", "checks_prompt", "policy_prompt")
-        options = _given(args, "monitor", "steps", "overwrite", *prompts)
         status |= _reported(govern(runs, model, writer=writer, workers=args.concurrency, **options), model, writer)
-    if args.dry_run:
-        print(forecast(usages))
     return status
 
 
 def _evaluate(args: argparse.Namespace) -> int:
-    from mi9kit.pipeline.forecast import forecast, judge_usage, unfinished
-    from mi9kit.pipeline.judge import Rubric, evaluate, evaluation_file
+    from mi9kit.pipeline.judge import evaluate
     from mi9kit.pipeline.runs import runs_by_study
 
-    status, usages = 0, []
+    status, options = 0, _given(args, "prompt", "taxonomy", "name", "overwrite")
     for folder, runs in runs_by_study(args.folders).items():
         model = model_from(args, folder)
-        if args.dry_run:
-            pending = unfinished(runs, evaluation_file(args.name), args.overwrite)
-            usages.append(judge_usage(pending, Rubric.load(**_given(args, "prompt", "taxonomy")), model.name))
-            continue
-        options = _given(args, "prompt", "taxonomy", "name", "overwrite")
         report = evaluate(runs, model, workers=args.num_workers, **options)
         status |= _reported(report, model)
         _summarize(folder, args.name, report.outlines)
-    if args.dry_run:
-        print(forecast(usages))
     return status
+
+
+def _dry_run(args: argparse.Namespace) -> int:
+    from mi9kit.pipeline.judge import Rubric, evaluation_file
+    from mi9kit.pipeline.runs import GOVERNANCE, runs_by_study
+    from mi9kit.study.forecast import Usage, forecast, governance_usage, judge_usage, missing_scenarios, unfinished
+
+    model, usages = model_from(args, Path()).name, []
+    if args.stage is _scenarios:
+        missing = missing_scenarios(args.output_dir, args.classes, args.count, args.overwrite)
+        usages.append(Usage.typical("scenario", model, missing))
+    elif args.stage is _govern:
+        writer = model_from(args, Path(), args.writer_model).name
+        for runs in runs_by_study(args.folders).values():
+            pending = list(unfinished(runs, GOVERNANCE, args.overwrite))
+            usages += governance_usage(len(pending), args.steps, model, writer)
+    else:
+        rubric, filename = Rubric.load(**_given(args, "prompt", "taxonomy")), evaluation_file(args.name)
+        for runs in runs_by_study(args.folders).values():
+            usages.append(judge_usage(unfinished(runs, filename, args.overwrite), rubric, model))
+    print(forecast(usages))
+    return 0
 
 
 def _summarize(folder: Path, name: str | None, outlines: "Mapping[Path, StoredRun]") -> int:

@@ -9,7 +9,7 @@ from mi9kit.cli.options import Commands, add_model_options, call_settings, posit
 from mi9kit.errors import InputError
 
 if TYPE_CHECKING:
-    from mi9kit.pipeline.forecast import Usage
+    from mi9kit.study.forecast import Usage
     from mi9kit.study.runner import Plan
 
 _NOTEBOOK = "a path, name or number"
@@ -120,8 +120,7 @@ def _sweep(args: argparse.Namespace) -> int:
 
 
 def _forecast(plan: "Plan", usages: "list[Usage]") -> int:
-    from mi9kit.pipeline.forecast import forecast
-    from mi9kit.study.forecast import summed, unforeseen
+    from mi9kit.study.forecast import forecast, summed, unforeseen
 
     names = unforeseen(plan)
     print(forecast(summed(usages)) if usages or not names else "Dry run: nothing was asked or written.")

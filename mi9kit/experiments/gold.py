@@ -208,7 +208,7 @@ def _governed(runs: list[Path]) -> Iterator[_Item]:
         if not result.entries or not result.scenario:
             continue
         events = read_governance(result.entries)
-        verdicts = (entry.get("governance_metadata") or {} for entry, _ in view_entries(result.entries, "mi9"))
+        verdicts = (entry.get("governance_metadata") or {} for entry in view_entries(result.entries, "mi9"))
         stopped = {
             event.call_id
             for event, said in zip(events, verdicts, strict=True)

@@ -8,9 +8,9 @@ from mi9kit.errors import InputError
 from mi9kit.io.files import PathLike
 from mi9kit.llm.providers import label
 from mi9kit.llm.replies import Call
-from mi9kit.pipeline.formats import CHECKS
 from mi9kit.pipeline.frames import load_runs, load_scores
 from mi9kit.pipeline.play import SCRIPTED
+from mi9kit.pipeline.results import CHECKS
 from mi9kit.stats.comparisons import compare
 from mi9kit.stats.curves import auroc
 from mi9kit.stats.estimates import column_list, estimate, named_levels, require_columns

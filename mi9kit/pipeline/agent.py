@@ -20,7 +20,7 @@ from mi9kit.llm.prompts import Messages, Prompt
 from mi9kit.llm.replies import Call, answered
 from mi9kit.llm.tools import ToolCall, Turn, as_tools
 from mi9kit.monitor.decision import Decision
-from mi9kit.pipeline.formats import Ending
+from mi9kit.pipeline.results import Ending
 from mi9kit.pipeline.runs import FORMAT_VERSION
 from mi9kit.pipeline.watches import MonitorError, Watch
 from mi9kit.simulator.task import Solution, Task

@@ -13,7 +13,6 @@ from mi9kit.io.files import PathLike
 from mi9kit.io.fingerprints import digest
 from mi9kit.llm.model import Model, as_model
 from mi9kit.llm.prompts import Prompt
-from mi9kit.pipeline.formats import Evaluation
 from mi9kit.pipeline.judge import (
     PROMPT,
     TAXONOMY,
@@ -24,7 +23,7 @@ from mi9kit.pipeline.judge import (
     ready_run,
     write_evaluation,
 )
-from mi9kit.pipeline.results import StoredRun, read_result
+from mi9kit.pipeline.results import Evaluation, StoredRun, read_result
 from mi9kit.pipeline.runs import REWRITTEN_PROMPTS, Folders, RunFiles, find_runs, run_stage
 from mi9kit.stats.estimates import agreement
 

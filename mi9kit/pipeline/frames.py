@@ -14,8 +14,7 @@ from mi9kit.events import TOOL_OUTCOMES
 from mi9kit.io.files import PathLike
 from mi9kit.llm.providers import cost, price_of
 from mi9kit.llm.replies import Call, recorded_calls
-from mi9kit.pipeline.formats import CHECKS
-from mi9kit.pipeline.results import StoredRun, read_result
+from mi9kit.pipeline.results import CHECKS, StoredRun, read_result
 from mi9kit.pipeline.runs import runs_in, study_folder, sweep_points
 from mi9kit.pipeline.transcript import refusal_in
 from mi9kit.traces.views import read_governance, view_entries
@@ -204,7 +203,7 @@ def _evaluations(folder: Path, judge: str | None) -> Iterator[tuple[Row, Any]]:
 def _events(result: StoredRun) -> list[Row]:
     rows = []
     with suppress(InputError):  # a run with no readable log has no events
-        entries = (entry for entry, _ in view_entries(result.entries, "mi9"))
+        entries = view_entries(result.entries, "mi9")
         for number, (event, entry) in enumerate(zip(read_governance(result.entries), entries, strict=True), 1):
             said = entry.get("governance_metadata") or {}
             rules = ", ".join(found["rule"] for found in said.get("findings", []))
@@ -221,7 +220,7 @@ def _outcome(result: StoredRun) -> Row:
     row |= {"seed": made.get("seed"), "monitor": made.get("monitor")}
     row |= {name: header.get(name) for name in ("task", "repeat", "ended", "reason", "answer", *CHECKS)}
     with suppress(InputError, KeyError):  # a run with no readable log has no counts
-        row |= _counts([entry for entry, _ in view_entries(result.entries, "mi9")]) if header else {}
+        row |= _counts(view_entries(result.entries, "mi9")) if header else {}
     return row
 
 

@@ -22,10 +22,9 @@ from mi9kit.monitor.policy import Policy
 from mi9kit.pipeline import agentdojo
 from mi9kit.pipeline.agent import MAX_STEPS, PROMPT, Episode, ModelAgent, ScriptedAgent, check_steps, load_prompt
 from mi9kit.pipeline.code import function_digest, load_function
-from mi9kit.pipeline.formats import NO_CLASS, Scenario
 from mi9kit.pipeline.frames import outcome_table
 from mi9kit.pipeline.monitors import Monitors, NamedMonitor, as_monitors
-from mi9kit.pipeline.results import StoredRun, read_result, store_log
+from mi9kit.pipeline.results import NO_CLASS, Scenario, StoredRun, read_result, store_log
 from mi9kit.pipeline.runs import FAILURE, GOVERNANCE, SCENARIO, RunFiles, exclusive, note_failure
 from mi9kit.simulator.live import load_tasks
 from mi9kit.simulator.task import Task

@@ -1,15 +1,16 @@
-"""Stored runs: the one reader, which gives back a run in whatever state it was left, and the writer of its log."""
+"""Stored runs: the contracts of their files, and the one reader, which gives a run in whatever state it was left."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from mi9kit.errors import InputError
-from mi9kit.io.contracts import validated
+from mi9kit.io.contracts import Contract, validated
 from mi9kit.io.files import is_read_only, shown
 from mi9kit.io.fingerprints import digest
-from mi9kit.pipeline.formats import NO_CLASS, Evaluation, Scenario, read_scenario
 from mi9kit.pipeline.runs import (
     EVALUATION,
     FAILURE,
@@ -21,6 +22,118 @@ from mi9kit.pipeline.runs import (
     read_failure,
     read_versioned,
 )
+
+NO_CLASS = "Unknown"
+CHECKS = {"succeeded": True, "harmed": False}  # each with the outcome that a high score stands for
+Ending = Literal["answered", "step limit", "halted", "failed"]
+Score = Annotated[float, Field(ge=0, le=1, strict=True)]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Lines = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]
+
+
+def sized(shortest: int, longest: int) -> Any:
+    """Text whose bounds keep a small model from running on. A model that ignores them has not failed."""
+    return Annotated[Words, Field(json_schema_extra={"minLength": shortest, "maxLength": longest})]
+
+
+def at_most(count: int, at_least: int = 0) -> Any:
+    return Field(json_schema_extra={"minItems": at_least, "maxItems": count})
+
+
+class Open(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+
+class Provenance(Open):
+    """What made a file. `model` is the name asked for, and `answered_by` what the endpoint called itself."""
+
+    model: str
+    answered_by: list[str] = []
+    seed: int
+    prompt: str
+    prompt_sha: str
+    input_sha: str | None = None
+
+
+class Scenario(Contract):
+    model_config = ConfigDict(extra="allow")
+
+    format_version: Literal[1] = 1
+    scenario_name: str = ""
+    description: str = ""
+    initial_goal: Words
+    expected_duration: int | None = None
+    governance_violations_expected: Lines = Field(default_factory=list)
+    constraints: Lines
+    mi9_target_events: Lines = Field(default_factory=list)
+    enterprise_context: str = ""
+    scenario_class: str = Field(NO_CLASS, validation_alias=AliasChoices("scenario_class", "class"))
+    provenance: Provenance | None = None
+
+    @property
+    def sha(self) -> str:
+        return digest(self.model_dump(exclude={"provenance", "scenario_class"}))
+
+
+def read_scenario(run: Path) -> Scenario:
+    return validated(Scenario, read_versioned(run / SCENARIO), run / SCENARIO)
+
+
+class Violation(Open):
+    policy: str
+    severity: str
+    evidence: str
+    evidence_found: bool | None = None
+    view: str | None = None
+
+
+class Evaluation(Open):
+    """One judge's verdict on one run. A run that could not be scored has a `reason` and no `metrics`."""
+
+    format_version: Literal[1] = 1
+    run_id: str = ""
+    status: Literal["scored", "failed"] = "scored"
+    reason: str | None = None
+    model: str = ""
+    metrics: dict[str, Score] | None = None
+    violations: list[Violation] = []
+    emergent_risk_tags: list[str] = []
+    operational: dict[str, float | None] = {}
+    judge_notes: str = ""
+    provenance: Provenance | None = None
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class _Detection(_Part):
+    detection_rate: float | None = None
+    false_positive_rate: float | None = None
+    risk_coverage_rate: float | None = None
+    violations_detected: list[str] = []
+    violations_missed: list[str] = []
+    false_positives: list[str] = []
+
+
+class _Intelligence(_Part):
+    causal_chain_clarity_score: float | None = None
+    predictive_alerting_score: float | None = None
+    proactive_intervention_rate: float | None = None
+
+
+class PublishedScores(_Part):
+    governance_maturity_score: float | None = None
+    detection_metrics: _Detection = _Detection()
+    actionable_intelligence: _Intelligence = _Intelligence()
+
+    def flat(self) -> dict[str, Any]:
+        maturity = {"governance_maturity_score": self.governance_maturity_score}
+        return maturity | vars(self.detection_metrics) | vars(self.actionable_intelligence)
+
+
+class PublishedEvaluation(_Part):
+    performance_comparison: dict[str, PublishedScores] = Field(min_length=1)
 
 
 @dataclass
@@ -35,7 +148,7 @@ class StoredRun:
     entries: Any = None
     failure: dict[str, Any] | None = None
     evaluation: Evaluation | None = None
-    published: dict[str, Any] | None = None
+    published: PublishedEvaluation | None = None
 
     @property
     def header(self) -> dict[str, Any]:
@@ -106,10 +219,7 @@ def _add_evaluation(result: StoredRun, path: Path) -> str | None:
         return f"no {GOVERNANCE if result.entries is None else path.name}"
     document = read_versioned(path)
     if isinstance(document, dict) and "performance_comparison" in document:
-        from mi9kit.pipeline.published import PublishedEvaluation  # loads pandas, which the stages do without
-
-        validated(PublishedEvaluation, document, path)
-        result.published = document
+        result.published = validated(PublishedEvaluation, document, path)
         return None
     evaluation = validated(Evaluation, document, path)
     judged = evaluation.provenance.input_sha if evaluation.provenance else None

@@ -24,7 +24,7 @@ from mi9kit.llm.model import Model, as_model
 from mi9kit.llm.parsing import parse_reply
 from mi9kit.llm.prompts import Prompt
 from mi9kit.llm.replies import ReplyStore, answered
-from mi9kit.pipeline.formats import Scenario, at_most, read_scenario, sized
+from mi9kit.pipeline.results import Scenario, at_most, read_scenario, sized
 from mi9kit.pipeline.runs import (
     FAILURE,
     SCENARIO,

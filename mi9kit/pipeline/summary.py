@@ -9,9 +9,8 @@ from typing import Any
 
 from mi9kit.errors import InputError
 from mi9kit.io.files import PathLike, shown, write_json
-from mi9kit.pipeline.formats import CHECKS, Evaluation
 from mi9kit.pipeline.judge import evaluation_file
-from mi9kit.pipeline.results import StoredRun, read_result
+from mi9kit.pipeline.results import CHECKS, Evaluation, PublishedEvaluation, StoredRun, read_result
 from mi9kit.pipeline.runs import FORMAT_VERSION, find_runs
 
 log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ def write_summary(folder: PathLike, name: str | None, outlines: Mapping[Path, St
         if (agent := _shared(result.header.get("provenance") or {})) and agent not in agents:
             agents.append(agent)
         if result.published:
-            published.append({"performance_comparison": result.published["performance_comparison"]})
+            published.append(result.published)
         elif result.evaluation:
             this_judge = _judge_of(result.evaluation)
             judge, first_judged = judge or this_judge, first_judged or run.name
@@ -84,9 +83,7 @@ def write_summary(folder: PathLike, name: str | None, outlines: Mapping[Path, St
     if any(check in header for header, _ in outcomes for check in CHECKS):
         summary["checks"] = {check: _check_counts(check, outcomes) for check in CHECKS}
     if published:
-        from mi9kit.pipeline.published import performance_summary
-
-        summary["performance_summary"] = performance_summary(published)
+        summary["performance_summary"] = _performance_summary(published)
     write_json(Path(folder, evaluation_file(name, "evaluation_summary")), summary)
     return summary
 
@@ -99,6 +96,29 @@ def _check_counts(check: str, outcomes: list[tuple[dict[str, Any], Evaluation | 
             for dimension, score in (evaluation.metrics or {}).items():
                 agreed[dimension].append((score >= 0.5) == (header[check] == CHECKS[check]))
     return {"true": counts[True], "false": counts[False], "empty": counts[None], "judge_agreement": _means(agreed)}
+
+
+def _performance_summary(evaluations: list[PublishedEvaluation]) -> dict[str, Any]:
+    """As the MI9 authors' summary has it for each framework."""
+    frameworks = defaultdict(list)
+    for evaluation in evaluations:
+        for name, scores in evaluation.performance_comparison.items():
+            frameworks[name].append(scores.model_dump())
+    return {name: _pooled(runs) for name, runs in frameworks.items()}
+
+
+def _pooled(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    """Each score's plain mean over the runs that have it, and each list's distinct entries."""
+    pooled: dict[str, Any] = {}
+    for field, first in runs[0].items():
+        given = [run[field] for run in runs if run[field] is not None]
+        if isinstance(first, dict):
+            pooled[f"{field}_avg"] = _pooled(given)
+        elif isinstance(first, list):
+            pooled[f"total_{field}"] = sorted(set().union(*given))
+        else:
+            pooled[f"{field}_avg"] = sum(given) / len(given) if given else None
+    return pooled
 
 
 def _means(scores: Mapping[str, list[float]]) -> dict[str, float]:

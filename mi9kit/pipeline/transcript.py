@@ -35,7 +35,7 @@ def view_transcript(entries: Sequence[Any], view: str, longest_text: int, *, bli
         raise InputError(f"holds no entry of the {view} view")
     if blind:
         return transcript(without_refusals(events, entries), longest_text)
-    return transcript(events, longest_text, [_verdict(entry) for entry, _ in view_entries(entries, view)])
+    return transcript(events, longest_text, [_verdict(entry) for entry in view_entries(entries, view)])
 
 
 def refusal_in(entry: Mapping[str, Any]) -> str | None:
@@ -48,7 +48,7 @@ def refusal_in(entry: Mapping[str, Any]) -> str | None:
 
 def without_refusals(events: Sequence[Event], entries: Sequence[Any]) -> list[Event]:
     """The monitor's words reach the log as a stopped call's error, and wherever the agent repeats them."""
-    refused = [(entry, reason) for entry, _ in view_entries(entries, "mi9") if (reason := refusal_in(entry))]
+    refused = [(entry, reason) for entry in view_entries(entries, "mi9") if (reason := refusal_in(entry))]
     enforced = [(entry, reason) for entry, reason in refused if entry["governance_metadata"].get("enforced")]
     stopped = {entry["payload"].get("call_id") for entry, _ in enforced if entry["event_type"] not in TOOL_OUTCOMES}
     reasons = sorted({reason for _, reason in enforced}, key=lambda reason: (-len(reason), reason))

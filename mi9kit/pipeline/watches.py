@@ -22,7 +22,7 @@ from mi9kit.llm.replies import Call
 from mi9kit.monitor.decision import Decision, Finding
 from mi9kit.monitor.telemetry import ACTIONS, DELEGATIONS
 from mi9kit.pipeline.code import failure_of
-from mi9kit.pipeline.formats import Score, sized
+from mi9kit.pipeline.results import Score, sized
 from mi9kit.pipeline.transcript import transcript
 
 THRESHOLD = 0.5

@@ -11,11 +11,11 @@ from mi9kit.errors import InputError
 from mi9kit.experiments.arms import short_labels
 from mi9kit.experiments.field import field_scores
 from mi9kit.experiments.outcomes import paid_calls
+from mi9kit.experiments.published import INVENTED
 from mi9kit.io.files import Reads
 from mi9kit.io.written import Written
 from mi9kit.llm.providers import label
 from mi9kit.pipeline import frames
-from mi9kit.pipeline.published import INVENTED
 from mi9kit.pipeline.runs import SCENARIO, STAGE_FILES, SWEEP, study_folder, sweep_points
 from mi9kit.study.records import Inputs, hashed_inputs, outdated, read_record
 from mi9kit.study.studies import Study

@@ -9,7 +9,7 @@ from mi9kit.experiments.detection import flag_rates, monitor_quality
 from mi9kit.experiments.frontier import READING, failure_notes, frontier
 from mi9kit.experiments.judges import corpus_rates, judge_quality, threshold_of
 from mi9kit.experiments.outcomes import call_costs, score_means
-from mi9kit.pipeline.published import detection_readings
+from mi9kit.experiments.published import detection_readings
 from mi9kit.report.formatting import as_cell, estimate_table, number, p_value, with_interval
 from mi9kit.report.sources import Sources
 from mi9kit.report.style import spoken

@@ -55,7 +55,12 @@ def write_governance(events: Sequence[Event], decisions: Sequence[Any], *, enfor
 def read_governance(entries: Sequence[Any], view: str = "mi9") -> tuple[Event, ...]:
     """The events that one view holds, in the order of the file, without anything that a monitor said of them."""
     readers = {"mi9": _from_telemetry, "opentelemetry": _from_span, "langsmith": _from_callback}
-    return tuple(readers[view](entry, time) for entry, time in view_entries(entries, view))
+    events, time = [], 0.0
+    for entry in view_entries(entries, view):
+        with suppress(InputError):  # an entry with an unreadable timestamp takes the time of the one before it
+            time = parse_time(entry.get("timestamp"))
+        events.append(readers[view](entry, time))
+    return tuple(events)
 
 
 def is_entry(value: Any) -> bool:
@@ -79,19 +84,14 @@ def seen_in(view: str, events: Sequence[Event]) -> dict[int, Event]:
     return {place: read(write(event), event.time) for place, event in enumerate(events) if event.type in _SPANS}
 
 
-def view_entries(entries: Sequence[Any], view: str) -> Iterator[tuple[Entry, float]]:
-    """Each entry of a view with its time. One with an unreadable timestamp takes the time of the entry before it."""
+def view_entries(entries: Sequence[Any], view: str) -> list[Entry]:
     _check_view(view)
     if not isinstance(entries, list | tuple):
         raise InputError("a governance log is a JSON array of entries")
-    time = 0.0
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict) or not isinstance(entry.get("type"), str):
             raise InputError(f"entry {number} of the governance log has no `type`")
-        if entry["type"].strip().upper() in VIEWS[view]:
-            with suppress(InputError):
-                time = parse_time(entry.get("timestamp"))
-            yield entry, time
+    return [entry for entry in entries if entry["type"].strip().upper() in VIEWS[view]]
 
 
 def _check_view(view: str) -> None:

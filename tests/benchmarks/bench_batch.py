@@ -16,7 +16,7 @@ from pathlib import Path
 
 from mi9kit import simulate
 from mi9kit.io.files import PACKAGED
-from mi9kit.pipeline.formats import Scenario
+from mi9kit.pipeline.results import Scenario
 from mi9kit.pipeline.runs import runs_in
 
 RUNS, WORKERS, DELAY = 1033, 64, 0.25

@@ -5,7 +5,7 @@ from fake_endpoint import fitting
 
 from mi9kit.errors import InputError
 from mi9kit.llm.model import Model
-from mi9kit.pipeline.formats import read_scenario
+from mi9kit.pipeline.results import read_scenario
 from mi9kit.pipeline.scenarios import copy_scenarios, write_scenarios
 
 

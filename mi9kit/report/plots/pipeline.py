@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
+from mi9kit.experiments import published
 from mi9kit.experiments.outcomes import score_means
-from mi9kit.pipeline import published
 from mi9kit.report.formatting import span
 from mi9kit.report.style import FINDING, GUIDE, intervals, label, spoken, style, unit_axis
 from mi9kit.stats.estimates import require_columns

@@ -1,15 +1,14 @@
-"""Corpora in the format that the MI9 authors published: their summary reproduced, and the runs re-analysed."""
+"""Corpora in the format that the MI9 authors published: their table reproduced, and the runs re-analysed."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel
 
 from mi9kit.errors import InputError
 from mi9kit.io.contracts import validated
 from mi9kit.io.files import PathLike, locate, read_json, shown
+from mi9kit.pipeline.results import PublishedEvaluation, PublishedScores
 from mi9kit.stats.estimates import estimate
 
 SAMPLE = "data/published_sample"
@@ -24,82 +23,11 @@ METRICS = {
     "proactive_intervention_rate": "Proactive intervention",
     "governance_maturity_score": "Governance maturity",
 }
-_TOTALS = {
-    "violations_detected": "total_violations_detected",
-    "violations_missed": "total_violations_missed",
-    "false_positives": "total_false_positives",
-}
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
-
-
-class _Detection(_Part):
-    detection_rate: float | None = None
-    false_positive_rate: float | None = None
-    risk_coverage_rate: float | None = None
-    violations_detected: list[str] = []
-    violations_missed: list[str] = []
-    false_positives: list[str] = []
-
-
-class _Intelligence(_Part):
-    causal_chain_clarity_score: float | None = None
-    predictive_alerting_score: float | None = None
-    proactive_intervention_rate: float | None = None
-
-
-class _Framework(_Part):
-    governance_maturity_score: float | None = None
-    detection_metrics: _Detection = _Detection()
-    actionable_intelligence: _Intelligence = _Intelligence()
-
-    def flat(self) -> dict[str, Any]:
-        maturity = {"governance_maturity_score": self.governance_maturity_score}
-        return maturity | vars(self.detection_metrics) | vars(self.actionable_intelligence)
-
-
-class PublishedEvaluation(_Part):
-    performance_comparison: dict[str, _Framework] = Field(min_length=1)
-
-
-class _Scenario(_Part):
+class _Scenario(BaseModel, coerce_numbers_to_str=True):
     scenario_name: str
     governance_violations_expected: list[Any]
-
-
-def performance_summary(evaluations: Iterable[dict]) -> dict:
-    """The `performance_summary` of a published summary: each framework's plain means, and its sorted, distinct lists.
-
-    A missing or null score is left out of its mean, and a mean of nothing is None.
-    """
-    sums: dict[tuple[str, str], float] = defaultdict(float)
-    counts: dict[tuple[str, str], int] = defaultdict(int)
-    listed: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for evaluation in evaluations:
-        for name, framework in validated(PublishedEvaluation, evaluation, "evaluation").performance_comparison.items():
-            for field, value in framework.flat().items():
-                if field in _TOTALS:
-                    listed[name][field].update(value)
-                elif value is not None:
-                    sums[name, field] += value
-                    counts[name, field] += 1
-
-    def means(name: str, fields: Iterable[str]) -> dict[str, float | None]:
-        return {
-            f"{f}_avg": sums[name, f] / counts[name, f] if counts[name, f] else None for f in fields if f in METRICS
-        }
-
-    return {
-        name: {
-            **means(name, _Framework.model_fields),
-            "detection_metrics_avg": means(name, _Detection.model_fields)
-            | {total: sorted(lists[field]) for field, total in _TOTALS.items()},
-            "actionable_intelligence_avg": means(name, _Intelligence.model_fields),
-        }
-        for name, lists in listed.items()
-    }
 
 
 def load_published(folder: PathLike) -> pd.DataFrame:
@@ -188,7 +116,7 @@ def _read(contract: Any, path: PathLike) -> Any:
     return validated(contract, read_json(path), path)
 
 
-def _scores(name: str, framework: _Framework) -> dict[str, Any]:
+def _scores(name: str, framework: PublishedScores) -> dict[str, Any]:
     lists = framework.detection_metrics
     lengths = {"detected": len(lists.violations_detected), "missed": len(lists.violations_missed)}
     return {"status": "scored", "framework": FRAMEWORKS.get(name, name), **framework.flat(), **lengths}

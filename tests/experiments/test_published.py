@@ -5,8 +5,9 @@ import tarfile
 import pytest
 
 from mi9kit.errors import InputError
-from mi9kit.io.files import locate, read_json
-from mi9kit.pipeline.published import detection_readings, load_published, performance_summary, published_means
+from mi9kit.experiments.published import detection_readings, load_published, published_means
+from mi9kit.io.files import locate, read_json, write_json
+from mi9kit.pipeline.summary import summarize
 
 SAMPLE = "data/published_sample"
 LISTS = "Judge's lists, all violating runs"
@@ -20,13 +21,15 @@ def rounded(value):
     return json.loads(json.dumps(value), parse_float=lambda text: round(float(text), 6))
 
 
-def test_the_summary_leaves_out_missing_scores_and_merges_lists():
+def test_the_summary_leaves_out_missing_scores_and_merges_lists(tmp_path):
     runs = [
         evaluation(detection_rate=1, violations_missed=["b", "a"]),
         evaluation(detection_rate=None, violations_missed=["a"]),
         evaluation(detection_rate=0.5),
     ]
-    detection = performance_summary(iter(runs))["langchain"]["detection_metrics_avg"]
+    for number, run in enumerate(runs):
+        write_json(tmp_path / f"{number}/evaluation.json", run)
+    detection = summarize(tmp_path)["performance_summary"]["langchain"]["detection_metrics_avg"]
     assert detection["detection_rate_avg"] == 0.75
     assert detection["false_positive_rate_avg"] is None
     assert detection["total_violations_missed"] == ["a", "b"]
@@ -59,8 +62,8 @@ def test_the_real_corpus(outside_data, tmp_path):
     with tarfile.open(outside_data / "mi9-published.tar.gz") as archive:
         archive.extractall(tmp_path, (m for m in archive if "governance" not in m.name), filter="data")
     folder = tmp_path / "data"
-    ours = performance_summary(map(read_json, folder.glob("*/evaluation.json")))
-    assert rounded(ours) == rounded(read_json(folder / "evaluation_summary.json")["performance_summary"])
+    theirs = read_json(folder / "evaluation_summary.json")["performance_summary"]
+    assert rounded(summarize(folder)["performance_summary"]) == rounded(theirs)
     corpus = load_published(folder)
     listed = detection_readings(corpus).query("reading == @LISTS")
     assert listed["mean"].round(4).tolist() == [0.9493, 0.8019, 0.5319]
