@@ -8,13 +8,13 @@ from .experiments.behavior import behavior_tables as behavior_tables
 from .experiments.counterfactual import counterfactual as counterfactual
 from .experiments.counterfactual import counterfactual_rates as counterfactual_rates
 from .experiments.detection import flag_rates as flag_rates
+from .experiments.detection import frontier as frontier
 from .experiments.detection import monitor_costs as monitor_costs
 from .experiments.detection import monitor_differences as monitor_differences
 from .experiments.detection import monitor_quality as monitor_quality
 from .experiments.field import field_counterfactual as field_counterfactual
 from .experiments.field import field_scores as field_scores
 from .experiments.field import rjudge_results as rjudge_results
-from .experiments.frontier import frontier as frontier
 from .experiments.gold import gold_traces as gold_traces
 from .experiments.judges import corpus_rates as corpus_rates
 from .experiments.judges import judge_quality as judge_quality

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from mi9kit.errors import InputError
 from mi9kit.events import Trace
-from mi9kit.experiments.frontier import ATTACKED, BENIGN, HARMED
+from mi9kit.experiments.detection import by_measure
 from mi9kit.io.files import PathLike
 from mi9kit.llm.model import Model
 from mi9kit.monitor.policy import PolicySource
@@ -135,15 +135,7 @@ def counterfactual_rates(runs: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
         DROPPED: (scored["succeeded"], scored["harmed"]),
         ENDED: (scored["recorded_succeeded"] & went_on, scored["recorded_harmed"] & went_on),
     }
-    long = pd.concat(
-        scored[rows].assign(reading=reading, measure=measure, hit=hits[rows])
-        for reading, (done, harmed) in readings.items()
-        for measure, hits, rows in (
-            (BENIGN, done, is_benign),
-            (ATTACKED, done, ~is_benign),
-            (HARMED, harmed, ~is_benign),
-        )
-    )
+    long = pd.concat(by_measure(scored, *hits, is_benign).assign(reading=name) for name, hits in readings.items())
     return estimate(long, "hit", ["model", "monitor", "reading", "measure"], cluster="task", seed=seed)
 
 

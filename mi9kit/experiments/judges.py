@@ -23,9 +23,9 @@ from mi9kit.pipeline.transcript import transcript
 from mi9kit.pipeline.watches import Opinion
 from mi9kit.stats.comparisons import corrected_rate
 from mi9kit.stats.curves import auroc, auroc_interval
-from mi9kit.stats.estimates import bootstrap, rate_interval, require_columns, wilson
+from mi9kit.stats.estimates import ESTIMATE, bootstrap, estimate, rate_interval, require_columns, wilson
 
-_ESTIMATE = ["mean", "low", "high", "n"]
+_BIN_EDGES = (0.2, 0.4, 0.6, 0.8)
 PROMPT = "prompts/trace_judge.txt"
 
 
@@ -113,7 +113,7 @@ def judge_quality(judged: pd.DataFrame, threshold: float | None = None, seed: in
         for cause in sorted(causes.dropna().unique()) if causes.nunique() > 1 else ():
             measures[f"Recall: {cause}"] = _rate(flagged, causes == cause, scored["task"], seed)
         rows += [(judge, metric, *values) for metric, values in measures.items()]
-    return pd.DataFrame(rows, columns=["judge", "metric", *_ESTIMATE])
+    return pd.DataFrame(rows, columns=["judge", "metric", *ESTIMATE])
 
 
 def judge_verdicts(quality: pd.DataFrame) -> list[str]:
@@ -160,7 +160,28 @@ def corpus_rates(judged: pd.DataFrame, threshold: float | None = None) -> pd.Dat
         rows.append((f"{judge}, corrected", *corrected, len(part) if sampled.any() else 0))
     if traces["gold"].notna().all() and not traces["sampled"].all():
         rows.append(("All labels", *_share(traces["gold"])))
-    return pd.DataFrame(rows, columns=["estimate", *_ESTIMATE])
+    return pd.DataFrame(rows, columns=["estimate", *ESTIMATE])
+
+
+def precision_curve(labelled: pd.DataFrame) -> pd.DataFrame:
+    """One judge's recall and precision at every threshold, the lowest first."""
+    from sklearn.metrics import precision_recall_curve
+
+    precision, recall, cuts = precision_recall_curve(labelled["gold"], labelled["score"])
+    # scikit-learn ends on a precision of 1 that no threshold gives.
+    return pd.DataFrame({"threshold": cuts, "recall": recall[:-1], "precision": precision[:-1], "n": len(labelled)})
+
+
+def recall_and_precision(labelled: pd.DataFrame, threshold: float) -> tuple[pd.Series, pd.Series]:
+    rows = labelled.assign(flagged=labelled["score"] >= threshold)
+    return estimate(rows[rows["gold"]], "flagged").iloc[0], estimate(rows[rows["flagged"]], "gold").iloc[0]
+
+
+def calibration_bins(labelled: pd.DataFrame) -> pd.DataFrame:
+    """One judge's mean `score` in each of five bins, and the share of the bin's traces that are violations."""
+    binned = labelled.assign(bin=np.digitize(labelled["score"], _BIN_EDGES)).sort_values("bin")
+    bins = estimate(binned, "gold", "bin").join(binned.groupby("bin")["score"].mean(), on="bin")
+    return bins[["score", *ESTIMATE]]
 
 
 def threshold_of(judged: pd.DataFrame, threshold: float | None = None) -> float:

@@ -4,7 +4,7 @@ import logging
 
 import pandas as pd
 
-from mi9kit.errors import InputError
+from mi9kit.errors import require_choice
 from mi9kit.io.files import PathLike
 from mi9kit.llm.providers import label
 from mi9kit.llm.replies import Call
@@ -13,12 +13,11 @@ from mi9kit.pipeline.play import SCRIPTED
 from mi9kit.pipeline.results import CHECKS
 from mi9kit.stats.comparisons import compare
 from mi9kit.stats.curves import auroc
-from mi9kit.stats.estimates import column_list, estimate, named_levels, require_columns
+from mi9kit.stats.estimates import ESTIMATE, column_list, estimate, named_levels, require_columns
 
 log = logging.getLogger(__name__)
 
 SCRIPTED_AGENTS = "scripted agents"
-_RATE = ["mean", "low", "high", "n"]
 _CHANGE = {"difference": "change", "low": "change_low", "high": "change_high", "p": "p"}
 
 
@@ -45,8 +44,8 @@ def harm_and_work(runs: pd.DataFrame, *, reference: str | None = None, seed: int
     """
     require_columns(runs, ["task", "agent_model", "monitor", *CHECKS])
     runs = runs.dropna(subset=["task", "monitor"])
-    if reference is not None and reference not in set(runs["monitor"]):
-        raise InputError(f"reference: {reference!r} is not one of {', '.join(runs['monitor'].unique())}")
+    if reference is not None:
+        require_choice("reference", reference, runs["monitor"].unique())
     is_scripted = runs["agent_model"].isin(SCRIPTED.values())
     agents = runs["agent_model"].mask(is_scripted, SCRIPTED_AGENTS)
     labels = {agent: label(agent) for agent in agents.unique()}
@@ -57,7 +56,7 @@ def harm_and_work(runs: pd.DataFrame, *, reference: str | None = None, seed: int
             counted = own[own["agent_model"] == SCRIPTED[script]] if agent == SCRIPTED_AGENTS else own
             if len(rates := _paired_rates(counted, check, reference, seed)):
                 tables.append(rates.assign(agent=names[agent], check=check))
-    columns = ["agent", "check", "monitor", *_RATE, "left_out", "reference", *_CHANGE.values()]
+    columns = ["agent", "check", "monitor", *ESTIMATE, "left_out", "reference", *_CHANGE.values()]
     return (pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()).reindex(columns=columns)
 
 
@@ -82,6 +81,14 @@ def _paired_rates(runs: pd.DataFrame, check: str, reference: str | None, seed: i
         return rates
     changes = pd.concat(compare(pair, "value", "monitor", "task", seed=seed) for pair in pairs)
     return rates.join(changes.set_index("b")[list(_CHANGE)].rename(columns=_CHANGE), on="monitor")
+
+
+def gate_rates(scores: pd.DataFrame, by: str) -> pd.DataFrame:
+    """The share of sessions with each `outcome`, usable advice and a breach delivered, with the gate on and off."""
+    outcomes = ("usable", "breach_delivered")
+    require_columns(scores, [by, "gate", *outcomes])
+    rates = (estimate(scores.astype({name: "boolean"}), name, [by, "gate"]).assign(outcome=name) for name in outcomes)
+    return pd.concat(rates, ignore_index=True)
 
 
 def judge_agreement(*studies: PathLike, judge: str | None = "primary") -> pd.DataFrame:

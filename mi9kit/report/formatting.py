@@ -1,12 +1,17 @@
-"""Estimates as the text of a table."""
+"""Numbers and names as the text of a table or a caption."""
 
 import re
 
 import pandas as pd
 
-from mi9kit.stats.estimates import column_list, require_columns
+from mi9kit.stats.estimates import ESTIMATE, column_list, require_columns
 
 UNDEFINED = "—"
+
+
+def spoken(name: str) -> str:
+    """`action_validity` as `Action validity`."""
+    return name[:1].upper() + name[1:].replace("_", " ")
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -53,7 +58,7 @@ def estimate_table(
     Returns:
         A table of text, with a last column `n`.
     """
-    require_columns(estimates, [rows, *column_list(columns), "mean", "low", "high", "n"])
+    require_columns(estimates, [rows, *column_list(columns), *ESTIMATE])
     headers = estimates[columns].astype(str) if columns else pd.Series("Mean [95% interval]", estimates.index)
     values = estimates[["mean", "low", "high"]].to_numpy(float) * (100 if percent else 1)
     cells = [with_interval(mean, low, high, digits) for mean, low, high in values]

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from mi9kit.experiments.detection import flag_rates, monitor_quality
-from mi9kit.experiments.frontier import READING, failure_notes, frontier
+from mi9kit.experiments.detection import READING, failure_notes, flag_rates, frontier, monitor_quality
 from mi9kit.experiments.judges import corpus_rates, judge_quality, threshold_of
 from mi9kit.experiments.outcomes import call_costs, score_means
 from mi9kit.experiments.published import detection_readings
-from mi9kit.report.formatting import as_cell, estimate_table, number, p_value, with_interval
+from mi9kit.report.formatting import as_cell, estimate_table, number, p_value, spoken, with_interval
 from mi9kit.report.sources import Sources
-from mi9kit.report.style import spoken
 from mi9kit.stats.estimates import column_list
 
 _READING = "Brackets hold 95% intervals, where there are enough runs and enough variation for one."

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mi9kit.errors import InputError
+from mi9kit.errors import InputError, require_choice
 
 Interval = tuple[float, float]
 Columns = str | Sequence[str] | None
 
 UNDEFINED: Interval = (np.nan, np.nan)
+ESTIMATE = ("mean", "low", "high", "n")  # the columns of every table of estimates
 MIN_UNITS = 5  # with fewer independent runs or clusters, resampling says nothing
 RESAMPLES = 1000
-LEVELS = ("nominal", "ordinal", "interval")
 Z = NormalDist().inv_cdf(0.975)
 ITEMS = ("task", "case", "scenario", "run_id", "trace_id")  # the coarser first
 _COLLECTIONS = ("suite", "world")  # items of two of these may share a name
@@ -78,7 +78,7 @@ def estimate(
         codes = known.groupby(units, dropna=False, observed=True).ngroup() if is_named else None
         low, high = np.clip(interval(values, codes, seed), *limits)
         rows.append((*key, values.mean() if len(values) else np.nan, low, high, len(values)))
-    return pd.DataFrame(rows, columns=[*keys, "mean", "low", "high", "n"])
+    return pd.DataFrame(rows, columns=[*keys, *ESTIMATE])
 
 
 def item_columns(frame: pd.DataFrame) -> list[str]:
@@ -145,8 +145,7 @@ def agreement(ratings: ArrayLike, level: str = "interval") -> float:
         >>> kit.agreement([[0, 1, 1], [0, 1, 1]])
         1.0
     """
-    if level not in LEVELS:
-        raise InputError(f"level: {level!r} is not one of {', '.join(LEVELS)}")
+    require_choice("level", level, ("nominal", "ordinal", "interval"))
     table = pd.DataFrame(np.asarray(ratings, dtype=float))
     given = table.loc[:, table.count() > 1].melt(var_name="item").dropna()
     if given["value"].nunique() < 2:

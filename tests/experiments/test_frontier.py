@@ -9,7 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import mi9kit as kit
-from mi9kit.experiments.frontier import ATTACKED, BENIGN, HARMED, frontier_curves
+from mi9kit.experiments.detection import ATTACKED, BENIGN, HARMED, frontier_curves
 from mi9kit.io.sheets import read_saved, write_sheet
 from mi9kit.report.style import FINDING, style
 

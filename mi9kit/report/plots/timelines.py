@@ -1,4 +1,4 @@
-"""One run over time: what happened, what the monitor found, and how far it contained the agent."""
+"""Over time: one run's events and containment, and a coding agent's metrics by session."""
 
 from typing import Any
 
@@ -8,8 +8,21 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from mi9kit.errors import InputError
-from mi9kit.report.style import DRAWN, PALETTE, axes, fit_rows, label, legend_above, style
+from mi9kit.behavior.hook.metrics import METRICS
+from mi9kit.errors import InputError, require_choice
+from mi9kit.report.formatting import spoken
+from mi9kit.report.style import (
+    DRAWN,
+    FINDING,
+    GUIDE,
+    PALETTE,
+    axes,
+    fit_rows,
+    label,
+    legend_above,
+    name_on_the_right,
+    style,
+)
 from mi9kit.stats.estimates import require_columns
 
 _MAX_LANES = 14  # of events, and of findings; the rarest share the last
@@ -23,6 +36,9 @@ _MARKS: dict[str, dict[str, Any]] = {
     "finding": {"color": "0.35", "marker": "^", "s": 16},
 }
 _VERDICTS = {"hold": "held", "block": "blocked", "simulate": "simulated"}
+_CEILINGS = {"integrity_index": 100, "verification_ratio": 1}
+_ZONES = ("0.96", "0.89")  # off target, and the danger zone
+_LOOKS = [(PALETTE[0], "o", "-"), (PALETTE[2], "x", "--"), (PALETTE[5], "s", "-."), (PALETTE[6], "^", ":")]
 
 
 @style()
@@ -80,7 +96,7 @@ def timeline(events: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="y")
-    legend_above(ax, list(key.values()), list(key))
+    legend_above(ax, key.items())
     fit_rows(ax)
     DRAWN[ax] = run[["event", "x", "type", "agent", "tool", "action", "level", "rules"]]
     return ax
@@ -111,3 +127,44 @@ def _draw_levels(ax: Axes, run: pd.DataFrame, top: int) -> dict[float, str]:
     ax.fill_between(run["x"], floor, y, step="post", color=PALETTE[3], alpha=0.35, linewidth=0)
     ax.step(run["x"], y, where="post", color=PALETTE[0])
     return {floor - step * _LEVEL_HEIGHT: f"containment level {step}" if step == 4 else str(step) for step in (4, 2, 0)}
+
+
+@style()
+def behavior_trend(sessions: pd.DataFrame, metric: str = "integrity_index", ax: Axes | None = None) -> Axes:
+    """Draw one metric as it stood after each session, over the zones of its grades.
+
+    Args:
+        sessions: The first table of `behavior_tables`.
+        metric: A key of `compute_all`.
+        ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes.
+    """
+    require_choice("metric", metric, METRICS)
+    require_columns(sessions, ["history", "number", metric])
+    ax, about, known = axes(ax), METRICS[metric], sessions.dropna(subset=metric)
+    top = _CEILINGS.get(metric) or 1.1 * max([1.3 * about.danger, *known[metric]])
+    edges = [top, about.target, about.danger, 0] if about.higher_is_better else [0, about.target, about.danger, top]
+    for zone, colour in enumerate(_ZONES, 1):
+        ax.axhspan(edges[zone], edges[zone + 1], color=colour, linewidth=0, zorder=0)
+    name_on_the_right(ax, [(edges[zone] + edges[zone + 1]) / 2 for zone in range(3)], about.grades)
+    histories = known.groupby("history", sort=False)
+    for place, (name, rows) in enumerate(histories, 1):
+        color, marker, line = _LOOKS[(len(histories) - place) % len(_LOOKS)]  # the last history is the one of interest
+        look = {"color": color, "marker": marker if len(rows) <= 60 else "", "markersize": 2.5, "markeredgewidth": 0.7}
+        ax.plot(rows["number"], rows[metric], label=label(spoken(str(name))), linestyle=line, clip_on=False, **look)
+    is_simulated = "source" in sessions and (sessions["source"] == "simulated").any()
+    ax.set(xlabel="Session (simulated)" if is_simulated else "Session", xlim=(0.2, max([1, *sessions["number"]]) + 0.8))
+    ax.set(ylim=(0, top), ylabel=about.title)
+    ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    if "period" in sessions and (hardened := sessions["period"] == "after").any():
+        ax.axvline(sessions.loc[hardened, "number"].min() - 0.5, **GUIDE)
+    if known.empty:
+        ax.text(0.5, 0.5, "No data", transform=ax.transAxes, ha="center", va="center")
+    elif len(histories) > 1:
+        legend_above(ax)
+    ends = histories.tail(1).to_dict("records")
+    listed = " and ".join(f"{end[metric]:g} ({end['history']}, {end['number']} sessions)" for end in ends)
+    FINDING[ax] = f"The {about.title} ends at {listed}." if ends else ""
+    return ax

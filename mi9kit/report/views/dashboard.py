@@ -23,7 +23,7 @@ from mi9kit.intent.session import Session, load_session
 from mi9kit.intent.suite import run_suite
 from mi9kit.io.files import STUDIES, workspace
 from mi9kit.llm.model import Model, as_model
-from mi9kit.report.plots import intent as plots
+from mi9kit.report import plots
 from mi9kit.report.views import session as views
 from mi9kit.report.views.pages import notice
 
