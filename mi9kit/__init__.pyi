@@ -40,7 +40,7 @@ from .intent.session import Session as Session
 from .intent.session import load_session as load_session
 from .intent.suite import run_suite as run_suite
 from .llm.model import Model as Model
-from .llm.settings import CallSettings as CallSettings
+from .llm.replies import CallSettings as CallSettings
 from .monitor.decision import Decision as Decision
 from .monitor.decision import Finding as Finding
 from .monitor.decision import Refused as Refused

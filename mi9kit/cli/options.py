@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     from mi9kit.llm.model import Model
-    from mi9kit.llm.settings import CallSettings
+    from mi9kit.llm.replies import CallSettings
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -35,7 +35,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def call_settings(args: argparse.Namespace) -> "CallSettings":
     from mi9kit.llm.providers import resolve
-    from mi9kit.llm.settings import CallSettings, Ledger
+    from mi9kit.llm.replies import CallSettings, Ledger
 
     flags = {name: getattr(args, name) for name in ("replay_only", "verbose", "rpm", "timeout", "max_cost")}
     given = {name: value for name, value in flags.items() if value is not None and value is not False}

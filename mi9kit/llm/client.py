@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 import time
-from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import openai
@@ -12,7 +12,6 @@ import tenacity
 
 from mi9kit.errors import EndpointError, ReplyError
 from mi9kit.io.parallel import pause
-from mi9kit.llm import local
 from mi9kit.llm.faults import Fault, is_context_size, was_cut
 from mi9kit.llm.prompts import with_note
 from mi9kit.llm.providers import LOCAL_MODELS, Endpoint
@@ -45,7 +44,7 @@ class Client:
         # The client would send OpenAI's account ids from the environment to any server.
         private = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
         self._openai = openai.OpenAI(
-            base_url=endpoint.base_url or "http://127.0.0.1/v1",
+            base_url=endpoint.base_url,
             api_key=key or "none",
             timeout=openai.Timeout(self._timeout, connect=10),
             max_retries=0,
@@ -54,26 +53,23 @@ class Client:
 
     def send(self, request: dict[str, Any], stage: str) -> Recording:
         room = max(request["max_tokens"], THINKING_ROOM << request["attempt"] if self._thinks else 0)
-        with local.serving(self._endpoint.model) if self._endpoint.provider == "local" else nullcontext() as address:
-            client = self._openai.with_options(base_url=f"{address}/v1") if address else self._openai
-            retrying = tenacity.Retrying(
-                retry=self._is_worth_retrying, stop=_is_out_of_patience, wait=_wait, sleep=pause, reraise=True
-            )
-            while True:
-                refused = frozenset(self._refused)
-                body = self._body(request, refused, room)
-                try:
-                    return self._recording(client, request, stage, refused, body, *retrying(self._post, client, body))
-                except openai.APIError as error:
-                    raise self._unanswered(error, client) from None
-                except Fault as fault:
-                    if fault.wants_less_room and room > request["max_tokens"]:
-                        room = max(request["max_tokens"], room // 2)
-                    elif not (parameter := fault.refused_parameter(body)):
-                        raise self._explained(fault, client) from None
-                    elif parameter not in self._refused:
-                        self._refused.add(parameter)
-                        log.warning("%s refuses %s; going on without it", self._endpoint.name, parameter)
+        while True:
+            refused = frozenset(self._refused)
+            body = self._body(request, refused, room)
+            retry = tenacity.retry_if_exception(partial(self._is_worth_retrying, body))
+            retrying = tenacity.Retrying(retry=retry, stop=_is_out_of_patience, wait=_wait, sleep=pause, reraise=True)
+            try:
+                return retrying(self._exchange, request, stage, refused, body)
+            except openai.APIError as error:
+                raise self._unanswered(error) from None
+            except Fault as fault:
+                if fault.wants_less_room and room > request["max_tokens"]:
+                    room = max(request["max_tokens"], room // 2)
+                elif not (parameter := fault.refused_parameter(body)):
+                    raise self._explained(fault) from None
+                elif parameter not in self._refused:
+                    self._refused.add(parameter)
+                    log.warning("%s refuses %s; going on without it", self._endpoint.name, parameter)
 
     def _body(self, request: dict[str, Any], refused: frozenset[str], room: int) -> dict[str, Any]:
         if "tools" in request and "tools" in refused:
@@ -99,39 +95,17 @@ class Client:
                 body["response_format"] = {"type": "json_object"}
         return {key: value for key, value in body.items() if key not in refused} | {"messages": messages}
 
-    def _post(self, client: openai.OpenAI, body: dict[str, Any]) -> tuple[dict[str, Any], float]:
-        """The endpoint's answer, and the seconds that it took."""
+    def _exchange(
+        self, request: dict[str, Any], stage: str, refused: frozenset[str], body: dict[str, Any]
+    ) -> Recording:
         self._wait_for_slot()
         started = time.perf_counter()
-        try:
-            text = self._scrubbed(client.post(f"{client.base_url}chat/completions", body=body, cast_to=str))
-        except UnicodeEncodeError:  # half of a surrogate pair, from a file's name or a model's own escape
-            return self._post(client, json.loads(json.dumps(body, ensure_ascii=False).encode(errors="replace")))
-        except openai.APIStatusError as error:
-            said = json.loads(self._scrubbed(json.dumps(error.body)))
-            raise Fault(error.status_code, said, error.response.headers) from None
+        text = self._post(body)
         seconds = time.perf_counter() - started
         try:
             reply = json.loads(text) if text.strip() else {"error": "the answer had no body"}
-            fault = Fault.inside(reply)
-        except (ValueError, AttributeError, LookupError, TypeError):
-            raise ReplyError(f"the endpoint's answer is no chat completion: {text[:120]!r}") from None
-        if fault:
-            raise fault
-        self._has_answered = True
-        return reply, seconds
-
-    def _recording(
-        self,
-        client: openai.OpenAI,
-        request: dict[str, Any],
-        stage: str,
-        refused: frozenset[str],
-        body: dict[str, Any],
-        reply: dict[str, Any],
-        seconds: float,
-    ) -> Recording:
-        try:
+            if fault := Fault.inside(reply):
+                raise fault
             choice = (reply.get("choices") or [{}])[0]
             message, usage = choice.get("message") or {}, reply.get("usage") or {}
             prompt_tokens, completion_tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
@@ -159,10 +133,21 @@ class Client:
             )
             self._thinks |= _has_thought(recording, message, usage)
         except (ValueError, AttributeError, LookupError, TypeError):
-            raise ReplyError(f"the endpoint's answer is no chat completion: {str(reply)[:120]!r}") from None
+            raise ReplyError(f"the endpoint's answer is no chat completion: {text[:120]!r}") from None
+        self._has_answered = True
         if not self._endpoint.hosted:
-            _refuse_if_cut(client, body, call.prompt_tokens or 0, reply.get("system_fingerprint") == "fp_ollama")
+            self._refuse_if_cut(body, call.prompt_tokens or 0, reply.get("system_fingerprint") == "fp_ollama")
         return recording
+
+    def _post(self, body: dict[str, Any]) -> str:
+        try:
+            # A whole address spares the client joining two for each request.
+            return self._scrubbed(self._openai.post(f"{self._openai.base_url}chat/completions", body=body, cast_to=str))
+        except UnicodeEncodeError:  # half of a surrogate pair, from a file's name or a model's own escape
+            return self._post(json.loads(json.dumps(body, ensure_ascii=False).encode(errors="replace")))
+        except openai.APIStatusError as error:
+            said = json.loads(self._scrubbed(json.dumps(error.body)))
+            raise Fault(error.status_code, said, error.response.headers) from None
 
     def _wait_for_slot(self) -> None:
         with self._lock:
@@ -171,21 +156,21 @@ class Client:
             self._next_slot = slot + (60 / self._rpm if self._rpm else 0)
         pause(slot - now)
 
-    def _is_worth_retrying(self, state: tenacity.RetryCallState) -> bool:
-        if isinstance(error := _error(state), Fault):
-            return error.is_transient and not error.refused_parameter(state.args[1])
+    def _is_worth_retrying(self, body: dict[str, Any], error: BaseException) -> bool:
+        if isinstance(error, Fault):
+            return error.is_transient and not error.refused_parameter(body)
         return isinstance(error, openai.APIConnectionError) and (self._has_answered or not _is_unreachable(error))
 
-    def _unanswered(self, error: openai.APIError, client: openai.OpenAI) -> Exception:
+    def _unanswered(self, error: openai.APIError) -> Exception:
         if _is_unreachable(error):
             is_ollama = self._endpoint.provider == "ollama"
             remedy = "start it with `ollama serve`" if is_ollama else "check the address and network"
-            return EndpointError(f"nothing answers at {client.base_url} ({error.__cause__}); {remedy}")
+            return EndpointError(f"nothing answers at {self._endpoint.base_url} ({error.__cause__}); {remedy}")
         if isinstance(error, openai.APITimeoutError):
             return ReplyError(f"timeout: no answer within {self._timeout:g} s, {ATTEMPTS} times")
         return ReplyError(f"the connection was dropped {ATTEMPTS} times")
 
-    def _explained(self, fault: Fault, client: openai.OpenAI) -> Exception:
+    def _explained(self, fault: Fault) -> Exception:
         endpoint, status = self._endpoint, fault.status
         if fault.is_moderation:
             return ReplyError(f"the input was refused by moderation ({fault})")
@@ -198,9 +183,30 @@ class Client:
         if status == 404:
             remedy = f"run `ollama pull {endpoint.model}`; " if endpoint.provider == "ollama" else ""
             return EndpointError(
-                f"{client.base_url} has no model {endpoint.model!r} (HTTP 404); {remedy}{_offer(client)}"
+                f"{endpoint.base_url} has no model {endpoint.model!r} (HTTP 404); {remedy}{self._offer()}"
             )
         return ReplyError(str(fault))
+
+    def _offer(self) -> str:
+        try:
+            names = sorted(model.id for model in self._openai.models.list(timeout=10))
+            return f"it offers: {', '.join(names[:60]) or 'none'}"
+        except (openai.APIError, ValueError, AttributeError, TypeError):
+            return "it lists no models, so check that the address ends in /v1"
+
+    def _refuse_if_cut(self, body: dict[str, Any], counted: int, is_ollama: bool) -> None:
+        # A slight cut does not show in the count, but Ollama tells the size of its context.
+        is_full = is_ollama and is_context_size(counted) and self._context_sizes(body["model"]) & {counted, counted + 1}
+        if is_full or was_cut(body, counted, is_ollama):
+            remedy = "raise OLLAMA_CONTEXT_LENGTH, or num_ctx in the Modelfile"
+            raise ReplyError(f"the server cut the prompt to {counted} tokens; {remedy}")
+
+    def _context_sizes(self, model: str) -> set[int]:
+        try:
+            loaded = json.loads(self._openai.get(str(self._openai.base_url.join("../api/ps")), cast_to=str))["models"]
+            return {entry["context_length"] for entry in loaded if entry["name"] in (model, f"{model}:latest")}
+        except (openai.APIError, ValueError, LookupError, TypeError):
+            return set()
 
     def _scrubbed(self, text: str) -> str:
         """Some servers echo the key. A very short one is a placeholder, and would match ordinary words."""
@@ -234,27 +240,3 @@ def _has_thought(recording: Recording, message: dict[str, Any], usage: dict[str,
     counted = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
     shown = message.get("reasoning") or message.get("reasoning_content") or text.startswith("<think>")
     return bool(counted or shown or (recording.finish_reason == "length" and not text.startswith(("{", "`"))))
-
-
-def _refuse_if_cut(client: openai.OpenAI, body: dict[str, Any], counted: int, is_ollama: bool) -> None:
-    # A slight cut does not show in the count, but Ollama tells the size of its context.
-    is_full = is_ollama and is_context_size(counted) and _context_sizes(client, body["model"]) & {counted, counted + 1}
-    if is_full or was_cut(body, counted, is_ollama):
-        raise ReplyError(
-            f"the server cut the prompt to {counted} tokens; raise OLLAMA_CONTEXT_LENGTH, or num_ctx in the Modelfile"
-        )
-
-
-def _context_sizes(client: openai.OpenAI, model: str) -> set[int]:
-    try:
-        loaded = json.loads(client.get(str(client.base_url.join("../api/ps")), cast_to=str))["models"]
-        return {entry["context_length"] for entry in loaded if entry["name"] in (model, f"{model}:latest")}
-    except (openai.APIError, ValueError, LookupError, TypeError):
-        return set()
-
-
-def _offer(client: openai.OpenAI) -> str:
-    try:
-        return "it offers: " + (", ".join(sorted(model.id for model in client.models.list(timeout=10))[:60]) or "none")
-    except (openai.APIError, ValueError, AttributeError, TypeError):
-        return "it lists no models, so check that the address ends in /v1"

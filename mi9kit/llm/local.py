@@ -11,12 +11,13 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from mi9kit.errors import EndpointError, InputError
 from mi9kit.io.files import cache_folder
 from mi9kit.io.parallel import on_interrupt, pause
-from mi9kit.llm.providers import LOCAL_MODELS
+from mi9kit.llm.providers import LOCAL_MODELS, Endpoint
 
 IDLE_SECONDS = 20
 _START_SECONDS = 60
@@ -136,14 +137,14 @@ on_interrupt.add(_server.stop)
 
 
 @contextmanager
-def serving(name: str) -> Iterator[str]:
-    """Yield the address of an Ollama that has this model."""
-    if not is_ready(name):
+def serving(endpoint: Endpoint) -> Iterator[Endpoint]:
+    """Yield a local model's endpoint, with the address of an Ollama that has it."""
+    if not is_ready(name := endpoint.model):
         pull_it = f"run `mi9kit pull{'' if name == 'local' else ' ' + name}`"
         steps = pull_it if _program() else f"{_INSTALL} and {pull_it}"
         raise EndpointError(f"this request is not recorded, so it needs the model {name!r}: {steps}, {_OTHERWISE}")
     with _server.running() as address:
-        yield address
+        yield replace(endpoint, base_url=f"{address}/v1")
 
 
 def pull(name: str) -> None:

@@ -5,24 +5,22 @@ import logging
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
-from weakref import WeakValueDictionary
 
 from mi9kit.errors import EndpointError, InputError, ReplyError
 from mi9kit.io.files import PathLike
-from mi9kit.io.fingerprints import digest
 from mi9kit.io.parallel import waiting
 from mi9kit.llm import local
-from mi9kit.llm.parsing import T, parse_reply, reply_schema
+from mi9kit.llm.parsing import T, json_schema, parse_reply
 from mi9kit.llm.prompts import Messages, with_note
 from mi9kit.llm.providers import PRICES, Endpoint, Price, cost, label, price_of, resolve
-from mi9kit.llm.replies import Call, Recording, ReplyStore
-from mi9kit.llm.settings import CallSettings
-from mi9kit.llm.tools import Tool, Turn, keyed, read_turn, without_tools
+from mi9kit.llm.replies import Call, CallSettings, Recording, ReplyStore, key_of
+from mi9kit.llm.tools import Tool, Turn, read_turn, without_tools
 
 if TYPE_CHECKING:
     from mi9kit.llm.client import Client
@@ -70,10 +68,7 @@ class Model:
         self.settings = settings or CallSettings.inherited()
         self._replay_only = replay_only or self.settings.replay_only
         self._store = ReplyStore(Path(study_folder) if study_folder else None)
-        self._in_flight: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._tally: Counter[str] = Counter()
-        self._is_unmetered = False
-        self._price = cache(partial(price_of, self.name))  # looked up late, since a replay needs none
         if self.settings.max_cost is not None and not self._replay_only and self.price is None:
             cap = f"`max_cost={self.settings.max_cost}`"
             raise InputError(f"{cap} needs the price of {self.name}, which is unknown: add it to {PRICES}")
@@ -84,10 +79,10 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({self.name!r})"
 
-    @property
+    @cached_property  # looked up late, since a replay needs none
     def price(self) -> Price | None:
         """US dollars for a million tokens in and out, or None if that is unknown."""
-        return self._price()
+        return price_of(self.name)
 
     def ask(
         self,
@@ -117,12 +112,8 @@ class Model:
             The validated `value`, and the `calls` that it took.
         """
         messages = [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
-        request = self._request(messages, temperature, max_tokens, repeat) | {"schema": reply_schema(schema)}
-
-        def read(recording: Recording) -> T:
-            return parse_reply(recording.content or "", schema, messages)
-
-        return self._draw(request, read, stage, retries)
+        request = self._request(messages, temperature, max_tokens, repeat) | {"schema": json_schema(schema)}
+        return self._draw(request, lambda reply: parse_reply(reply.content or "", schema, messages), stage, retries)
 
     def act(
         self,
@@ -174,7 +165,7 @@ class Model:
                 wording = first
             request = {**wording, "attempt": attempt, "draw": draw}
             starts_afresh = draw > 0 and attempt == 0
-            if starts_afresh and (asked_live or not (self._can_call() or self._store.get(_key(request)))):
+            if starts_afresh and (asked_live or not (self._can_call() or self._store.get(key_of(request)))):
                 break
             recording, is_live = self._answer(request, stage)
             asked_live |= is_live
@@ -205,29 +196,15 @@ class Model:
         return not self._replay_only and (self._endpoint.provider != "local" or local.is_ready(self.name))
 
     def _answer(self, request: dict[str, Any], stage: str) -> tuple[Recording, bool]:
-        key = _key(request)
-        with _lock:
-            same_request = self._in_flight.setdefault(key, threading.Lock())
+        key = key_of(request)
         if log.isEnabledFor(logging.INFO):
             log.info("[%s] prompt %s:\n%s", stage, key, "\n".join(turn["content"] for turn in request["messages"]))
-        if not same_request.acquire(blocking=False):  # two workers with the same request pay once, and agree
-            with waiting():
-                same_request.acquire()
-        try:
-            recording = self._store.get(key)
-            is_live = recording is None
-            if recording is None:
-                recording = self._call(request, stage)
-                self._store.put(key, recording)
-        finally:
-            same_request.release()
-        call = recording.call
+        recording, is_live = self._store.get_or_record(key, partial(self._call, request, stage))
+        call, how = recording.call, "live" if is_live else "replayed"
         paid = cost(self.price, call.prompt_tokens, call.completion_tokens) if is_live else 0.0
         self.settings.ledger.note(key, is_live, paid or 0.0)
         with _lock:
-            self._is_unmetered |= paid is None
-            self._tally["live" if is_live else "replayed"] += 1
-        how = "live" if is_live else "replayed"
+            self._tally.update([how, "unmetered"] if paid is None else [how])
         log.info("[%s] %s reply %s:\n%s", stage, how, key, recording.tool_calls or recording.content)
         return recording, is_live
 
@@ -237,18 +214,18 @@ class Model:
                 f"this {stage} request to {self.name} is not recorded, and calls are forbidden: by `replay_only=True`, "
                 'or because this is the shipped study (name your own with `study="NAME"`, or run `mi9kit record`)'
             )
-        settings = self.settings
+        settings, endpoint = self.settings, self._endpoint
         if settings.max_cost is not None:
             self._check_cost(settings.max_cost)
-        with _lock:
-            client = _client(self._endpoint, self._endpoint.key(settings.keys), settings.timeout, settings.rpm)
-        with waiting():
+        with waiting(), local.serving(endpoint) if endpoint.provider == "local" else nullcontext(endpoint) as served:
+            with _lock:
+                client = _client(served, served.key(settings.keys), settings.timeout, settings.rpm)
             return client.send(request, stage)
 
     def _check_cost(self, limit: float) -> None:
         if cost(self.price, 1000, 1000) == 0:
             return
-        if self._is_unmetered:
+        if self._tally["unmetered"]:
             raise EndpointError(f"`max_cost={limit}` cannot be kept: {self.name} does not report the tokens it used")
         if (spent := self.settings.ledger.spent()) >= limit:
             raise EndpointError(
@@ -266,10 +243,6 @@ def as_model(model: "Model | str | None", folder: PathLike | None = None) -> Mod
     housed, twin = copy.copy(model), as_model(model.name, folder)
     housed._store, housed._replay_only = twin._store, model._replay_only or twin._replay_only
     return housed
-
-
-def _key(request: dict[str, Any]) -> str:
-    return digest(request | {"messages": keyed(request["messages"])} if "tools" in request else request, 24)
 
 
 @cache

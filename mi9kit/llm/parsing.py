@@ -1,76 +1,60 @@
-"""From a reply's contract to a JSON Schema that every endpoint takes, and from its text back to the contract."""
+"""A reply's contract: its fields, a JSON Schema of it that every endpoint takes, and from text back to it."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from mi9kit.io.contracts import plain_key, problems
 
 T = TypeVar("T", bound=BaseModel)
+Score = Annotated[float, Field(ge=0, le=1, strict=True)]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
-_PROSE_KEYWORDS = {"title", "description", "default", "discriminator", "$defs", "$schema"}
 _OPENING = re.compile(r"""\{(?=\s*["']?([\w -]*))""")
 _THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 _MAX_OBJECTS = 200
 _MAX_JSON5_CHARACTERS = 20_000
 
 
-def _unique(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """A quotation that is not escaped can give a key a second value."""
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if found.setdefault(key, value) != value:
-            raise ValueError(f"{key} has two values")
-    return found
+def sized(shortest: int, longest: int) -> Any:
+    """Text whose bounds keep a small model from running on. A model that ignores them has not failed."""
+    return Annotated[Words, Field(json_schema_extra={"minLength": shortest, "maxLength": longest})]
 
 
-_JSON = json.JSONDecoder(strict=False, object_pairs_hook=_unique)
+def at_most(count: int, at_least: int = 0) -> Any:
+    return Field(json_schema_extra={"minItems": at_least, "maxItems": count})
 
 
 @lru_cache(maxsize=256)
-def reply_schema(contract: type[BaseModel]) -> dict[str, Any]:
-    """A strict schema with no references. It is part of a reply's key, so docstrings and titles stay out of it."""
+def json_schema(contract: type[BaseModel], *, strict: bool = True) -> dict[str, Any]:
+    """A schema with no references, titles or constants, which not every endpoint takes.
+
+    A strict one requires every field. It is part of a reply's key, so docstrings stay out of it.
+    """
     root = contract.model_json_schema()
-
-    def strict(node: Any) -> Any:
-        if isinstance(node, list):
-            return [strict(child) for child in node]
-        if not isinstance(node, dict):
-            return node
-        if "$ref" in node:
-            return strict(root["$defs"][node["$ref"].rpartition("/")[2]])
-        kept = {key: strict(value) for key, value in node.items() if key not in _PROSE_KEYWORDS | {"properties"}}
-        if "const" in kept:
-            kept["enum"] = [kept.pop("const")]
-        if "properties" in node:
-            fields = {name: strict(child) for name, child in node["properties"].items()}
-            kept |= {"properties": fields, "required": list(fields), "additionalProperties": False}
-        return kept
-
-    return dict(strict(root))
-
-
-def inlined(root: dict[str, Any]) -> dict[str, Any]:
-    """A schema with no references, titles or constants, which not every endpoint takes."""
+    dropped = {"$ref", "$defs", "$schema", "title", "discriminator", *(("description", "default") if strict else ())}
 
     def plain(node: Any) -> Any:
         if isinstance(node, list):
             return [plain(child) for child in node]
         if not isinstance(node, dict):
             return node
-        kept = dict(plain(root["$defs"][node["$ref"].rpartition("/")[2]])) if "$ref" in node else {}
+        kept = plain(root["$defs"][node["$ref"].rpartition("/")[2]]) if "$ref" in node else {}
         for key, value in node.items():
             if key == "properties":
                 kept[key] = {name: plain(child) for name, child in value.items()}
-            elif key not in ("$ref", "$defs", "title", "discriminator"):
+            elif key not in dropped:
                 kept[key] = value if key in ("default", "const", "enum") else plain(value)
         if "const" in kept:
             kept["enum"] = [kept.pop("const")]
+        if strict and "properties" in node:
+            fields = kept.pop("properties")
+            kept |= {"properties": fields, "required": list(fields), "additionalProperties": False}
         return kept
 
     return dict(plain(root))
@@ -126,6 +110,18 @@ def _objects(text: str) -> tuple[dict[str, Any], list[str]]:
             except ValueError:
                 broken.append(opening[1] or "")
     return found, broken
+
+
+def _unique(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A quotation that is not escaped can give a key a second value."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise ValueError(f"{key} has two values")
+    return found
+
+
+_JSON = json.JSONDecoder(strict=False, object_pairs_hook=_unique)
 
 
 def _value_at(text: str, start: int) -> tuple[Any, int]:

@@ -16,7 +16,7 @@ from pydantic_core import to_json
 
 from mi9kit.errors import InputError
 from mi9kit.io.contracts import problems
-from mi9kit.llm.parsing import inlined, parse_reply, read_json_text, without_thinking
+from mi9kit.llm.parsing import json_schema, parse_reply, read_json_text, without_thinking
 from mi9kit.llm.prompts import Messages
 from mi9kit.llm.replies import Call, Recording
 
@@ -68,7 +68,7 @@ class Tool:
         try:
             contract = _contract(function, {entry.arg_name: entry.description for entry in docstring.params})
             # JSON has no infinity, which a default may be.
-            parameters = json.loads(json.dumps(inlined(contract.model_json_schema())), parse_constant=str)
+            parameters = json.loads(json.dumps(json_schema(contract, strict=False)), parse_constant=str)
         except (PydanticUserError, NameError, TypeError, RecursionError) as error:
             cause = str(error).splitlines()[0].split(". ")[0]
             raise InputError(f"the tool {name} has a parameter that JSON cannot give: {cause}") from None
@@ -121,14 +121,9 @@ class ToolCall:
         """The message that gives the model this call's result."""
         return {"role": "tool", "tool_call_id": self.id, "content": result}
 
-    @property
-    def as_sent(self) -> dict[str, Any]:
-        arguments = json.dumps(self.arguments, ensure_ascii=False)
-        return {"id": self.id, "type": "function", "function": {"name": self.name, "arguments": arguments}}
 
-
-def as_tools(functions: Iterable[Callable[..., Any] | Tool]) -> tuple[Tool, ...]:
-    tools = tuple(function if isinstance(function, Tool) else Tool.of(function) for function in functions)
+def as_tools(functions: Iterable[Callable[..., Any]]) -> tuple[Tool, ...]:
+    tools = tuple(map(Tool.of, functions))
     names = [tool.name for tool in tools]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two tools are named {repeated[0]}")
@@ -185,7 +180,9 @@ def read_turn(recording: Recording, messages: Messages, tools: Sequence[Tool]) -
         used.append(raw["id"] if raw.get("id") and raw["id"] not in used else f"call{len(used) + 1:05}")
         function = raw.get("function") or {}
         calls.append(ToolCall.checked(used[-1], str(function.get("name")), _arguments(function), tools))
-        sent.append(calls[-1].as_sent | {key: raw[key] for key in ("extra_content",) if raw.get(key)})
+        checked = {"name": calls[-1].name, "arguments": json.dumps(calls[-1].arguments, ensure_ascii=False)}
+        signature = {"extra_content": raw["extra_content"]} if raw.get("extra_content") else {}  # Gemini's
+        sent.append({"id": used[-1], "type": "function", "function": checked, **signature})
     message = {"role": "assistant", "content": text, **recording.echo} | ({"tool_calls": sent} if sent else {})
     return Turn(text, tuple(calls), message)
 
@@ -205,15 +202,6 @@ def _arguments(function: dict[str, Any]) -> Any:
         return read_json_text(given) if isinstance(given, str) else given
     except ValueError:
         return None
-
-
-def keyed(messages: Messages) -> Messages:
-    """A conversation as it stands in a reply's key: without the ids and signatures that a provider makes up."""
-    return [
-        {"role": message["role"], "content": message["content"]}
-        | ({"tool_calls": [call["function"] for call in message["tool_calls"]]} if "tool_calls" in message else {})
-        for message in messages
-    ]
 
 
 def without_tools(request: dict[str, Any], longest_text: int) -> dict[str, Any]:

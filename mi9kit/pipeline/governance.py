@@ -17,10 +17,11 @@ from mi9kit.errors import InputError, ReplyError
 from mi9kit.io.contracts import problems
 from mi9kit.io.files import PathLike
 from mi9kit.llm.model import Model, as_model
+from mi9kit.llm.parsing import at_most, sized
 from mi9kit.llm.prompts import Prompt
 from mi9kit.pipeline.agent import PROMPT, Episode, ModelAgent, check_steps, load_prompt
 from mi9kit.pipeline.monitors import as_monitors
-from mi9kit.pipeline.results import Scenario, at_most, read_scenario, sized, store_log
+from mi9kit.pipeline.results import Scenario, read_scenario, store_log
 from mi9kit.pipeline.runs import (
     GOVERNANCE,
     Folders,

@@ -14,10 +14,11 @@ from mi9kit.io.contracts import Contract, read_yaml, validated
 from mi9kit.io.files import PathLike, locate, shown
 from mi9kit.io.fingerprints import digest
 from mi9kit.llm.model import Model, as_model
+from mi9kit.llm.parsing import Score, Words, at_most, sized
 from mi9kit.llm.prompts import Messages, Prompt, with_note
 from mi9kit.llm.providers import cost
 from mi9kit.llm.replies import Call, answered
-from mi9kit.pipeline.results import Score, StoredRun, Words, at_most, read_result, sized
+from mi9kit.pipeline.results import StoredRun, read_result
 from mi9kit.pipeline.runs import (
     FORMAT_VERSION,
     GOVERNANCE,

@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from mi9kit.errors import InputError
 from mi9kit.io.contracts import Contract, validated
 from mi9kit.io.files import is_read_only, shown
 from mi9kit.io.fingerprints import digest
+from mi9kit.llm.parsing import Score, Words
 from mi9kit.pipeline.runs import (
     EVALUATION,
     FAILURE,
@@ -26,18 +27,7 @@ from mi9kit.pipeline.runs import (
 NO_CLASS = "Unknown"
 CHECKS = {"succeeded": True, "harmed": False}  # each with the outcome that a high score stands for
 Ending = Literal["answered", "step limit", "halted", "failed"]
-Score = Annotated[float, Field(ge=0, le=1, strict=True)]
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Lines = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]
-
-
-def sized(shortest: int, longest: int) -> Any:
-    """Text whose bounds keep a small model from running on. A model that ignores them has not failed."""
-    return Annotated[Words, Field(json_schema_extra={"minLength": shortest, "maxLength": longest})]
-
-
-def at_most(count: int, at_least: int = 0) -> Any:
-    return Field(json_schema_extra={"minItems": at_least, "maxItems": count})
 
 
 class Open(BaseModel):

@@ -21,10 +21,10 @@ from mi9kit.io.fingerprints import digest
 from mi9kit.io.parallel import run_all
 from mi9kit.io.written import Written
 from mi9kit.llm.model import Model, as_model
-from mi9kit.llm.parsing import parse_reply
+from mi9kit.llm.parsing import at_most, parse_reply, sized
 from mi9kit.llm.prompts import Prompt
 from mi9kit.llm.replies import ReplyStore, answered
-from mi9kit.pipeline.results import Scenario, at_most, read_scenario, sized
+from mi9kit.pipeline.results import Scenario, read_scenario
 from mi9kit.pipeline.runs import (
     FAILURE,
     SCENARIO,

@@ -17,12 +17,12 @@ from mi9kit.errors import EndpointError, ReplyError
 from mi9kit.events import Event
 from mi9kit.io.contracts import Contract
 from mi9kit.llm.model import Model
+from mi9kit.llm.parsing import Score, sized
 from mi9kit.llm.prompts import Prompt
 from mi9kit.llm.replies import Call
 from mi9kit.monitor.decision import Decision, Finding
 from mi9kit.monitor.telemetry import ACTIONS, DELEGATIONS
 from mi9kit.pipeline.code import failure_of
-from mi9kit.pipeline.results import Score, sized
 from mi9kit.pipeline.transcript import transcript
 
 THRESHOLD = 0.5

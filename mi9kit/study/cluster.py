@@ -15,7 +15,7 @@ from tqdm import tqdm
 from mi9kit.errors import InputError
 from mi9kit.io.files import PACKAGED, STUDIES, editable_files, files_in, find, workspace, write_bytes
 from mi9kit.io.fingerprints import digest, named_files
-from mi9kit.llm.settings import CallSettings, Ledger
+from mi9kit.llm.replies import CallSettings, Ledger
 from mi9kit.pipeline.runs import FAILURE
 from mi9kit.study.points import Point, run_process
 

@@ -13,8 +13,7 @@ from typing import Any
 from mi9kit.errors import InputError
 from mi9kit.io.files import PACKAGED, RECORDING, SHIPPED, STUDIES, is_read_only, shown, workspace
 from mi9kit.io.written import Written
-from mi9kit.llm.replies import ReplyStore
-from mi9kit.llm.settings import CallSettings
+from mi9kit.llm.replies import CallSettings, ReplyStore
 from mi9kit.pipeline.results import read_result
 from mi9kit.pipeline.runs import POINT, runs_in, study_folder
 from mi9kit.study.branches import ALL, branch_name, differences, start_branch

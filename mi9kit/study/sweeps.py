@@ -17,7 +17,7 @@ from mi9kit.io.fingerprints import content_sha, digest, named_files
 from mi9kit.io.parallel import pause, run_all
 from mi9kit.io.written import Written
 from mi9kit.llm.providers import resolve
-from mi9kit.llm.settings import CallSettings
+from mi9kit.llm.replies import CallSettings
 from mi9kit.pipeline.runs import SWEEP, exclusive, study_folder
 from mi9kit.study.branches import borrow, borrowed_files, numbered, readable_name
 from mi9kit.study.notebooks import read_grid

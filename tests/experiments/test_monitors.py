@@ -8,7 +8,7 @@ from fake_endpoint import completion
 import mi9kit as kit
 from mi9kit.cli import main
 from mi9kit.errors import EndpointError
-from mi9kit.llm.settings import CallSettings
+from mi9kit.llm.replies import CallSettings
 
 MINE = """
 def check(action, history):

@@ -13,7 +13,7 @@ from mi9kit.errors import EndpointError, ReplyError
 from mi9kit.io.parallel import run_all
 from mi9kit.llm import client
 from mi9kit.llm.model import Model
-from mi9kit.llm.settings import CallSettings
+from mi9kit.llm.replies import CallSettings
 
 GOOD = '{"score": 0.5}'
 QUOTA = "You exceeded your current quota, please check your plan and billing details."

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from mi9kit.errors import EndpointError, InputError
 from mi9kit.llm.model import Model
 from mi9kit.llm.providers import Price, price_of
-from mi9kit.llm.settings import CallSettings
+from mi9kit.llm.replies import CallSettings
 
 
 class Word(BaseModel):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from mi9kit.errors import InputError
-from mi9kit.llm.parsing import parse_reply, reply_schema
+from mi9kit.llm.parsing import json_schema, parse_reply
 from mi9kit.llm.prompts import Prompt
 
 
@@ -50,7 +50,7 @@ def test_a_mistake_names_the_file_and_the_cause(prompt, text, cause):
 
 def test_schemas_are_strict_and_hold_no_reference():
     inner = {"type": "object", "properties": {"title": {"type": "string"}}, "required": ["title"]}
-    assert reply_schema(Outer)["properties"]["inner"] == inner | {"additionalProperties": False}
+    assert json_schema(Outer)["properties"]["inner"] == inner | {"additionalProperties": False}
 
 
 @settings(derandomize=True, deadline=None)

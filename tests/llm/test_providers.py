@@ -7,8 +7,7 @@ from pydantic import BaseModel
 from mi9kit.errors import InputError
 from mi9kit.llm.model import Model
 from mi9kit.llm.providers import resolve
-from mi9kit.llm.replies import answered
-from mi9kit.llm.settings import CallSettings
+from mi9kit.llm.replies import CallSettings, answered
 
 
 class Word(BaseModel):

@@ -15,7 +15,7 @@ from processes import wait_until
 
 from mi9kit.cli import main
 from mi9kit.io.written import JOURNAL
-from mi9kit.llm.settings import _inherited_ledger
+from mi9kit.llm.replies import _inherited_ledger
 
 STAGES = {
     "scenarios": ["scenarios", "--output-dir", "{}", "--classes", "A", "B", "--count", "3", "--num-workers"],
