@@ -19,7 +19,7 @@ from mi9kit.behavior.timeline import LogReader
 from mi9kit.errors import InputError
 from mi9kit.io.contracts import Contract, read_yaml
 from mi9kit.io.files import locate, shown
-from mi9kit.monitor.provenance.words import stem
+from mi9kit.monitor.provenance.sentences import stem
 
 WORDS = "data/behavior/words.yaml"
 TEMPLATES = "data/behavior/templates.yaml"

@@ -53,7 +53,3 @@ class Refused(PermissionError):
 
     def __reduce__(self) -> tuple[type["Refused"], tuple[Decision, Event]]:
         return Refused, (self.decision, self.event)
-
-
-def unauthorized(rule: str, message: str, *events: int, action: Action = "block") -> Finding:
-    return Finding("authorization", rule, message, tuple(sorted(set(events))), action=action)

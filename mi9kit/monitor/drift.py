@@ -10,10 +10,9 @@ from scipy.special import chdtrc, rel_entr
 from scipy.stats import mannwhitneyu
 
 from mi9kit.events import Event, Trace
-from mi9kit.monitor.authorization import named_goal
 from mi9kit.monitor.decision import Finding
 from mi9kit.monitor.policy import Policy, PolicySource, Settings
-from mi9kit.monitor.telemetry import ACTIONS, GOAL_CHANGES, Telemetry, action_name
+from mi9kit.monitor.telemetry import ACTIONS, GOAL_CHANGES, Telemetry, action_name, named_goal
 from mi9kit.monitor.values import is_number
 
 MIN_ACTIONS = 8  # in a window, before its tool mix is compared

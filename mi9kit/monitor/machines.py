@@ -1,8 +1,8 @@
 """The state machines behind sequence and limit rules.
 
-A machine's `check` says whether an action would break its rule, and changes nothing that a later verdict depends on.
-Its state is a `Steps` or a `Totals`, which rules that watch the same events share. The state's `updates` list the
-patterns that move it, which only events that really happen do.
+Rules that watch the same events share a machine. Its `check` says whether an action would break one of them, and
+changes nothing that a later verdict depends on. Its `updates` list the patterns that move it, which only events that
+really happen do.
 """
 
 import math
@@ -10,7 +10,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -45,8 +45,8 @@ class Progress(NamedTuple):
 class Steps:
     """Keeps, for each prefix of the steps, its latest-starting match: no other can outlast that one."""
 
-    def __init__(self, rule: SequenceRule) -> None:
-        self._same, self._last = rule.same, len(rule.after) - 1
+    def __init__(self, rule: SequenceRule, is_replay: bool) -> None:
+        self._same, self._last, self._is_replay = rule.same, len(rule.after) - 1, is_replay
         self._required = required = isinstance(rule, RequireRule)
         self._tracks: OrderedDict[Any, dict[int, Progress]] = OrderedDict()
         self._cleared: dict[Any, dict[int, Progress]] = {}  # by resets that may yet fail
@@ -64,7 +64,21 @@ class Steps:
         resets = [Update(rule.reset_by, required, self._reset, undo)] if rule.reset_by else []
         self.updates = resets + steps[::-1]  # last step first, so that one event takes one step
 
-    def completed(self, action: Event, index: int, now: float, within: float) -> Progress | None:
+    def check(self, rule: SequenceRule, event: Event, index: int, now: float) -> Finding | None:
+        if not rule.after:
+            tested = " and ".join([*rule.action.where, *(["text"] if rule.action.text else [])])
+            return broken(rule, f"{action_name(event)} is forbidden{tested and f' with this {tested}'}", (index,))
+        within = rule.within or math.inf
+        match = self._completed(event, index, now, within)
+        if (match is not None and now - match.started <= within) == self._required:
+            return None
+        steps = ", then ".join(" or ".join(step.tool or step.type or ["an action"]) for step in rule.after)
+        relation = "must come after" if self._required else "may not come after"
+        message = f"{action_name(event)} {relation} {steps}{_qualifiers(rule, rule.same)}"
+        finding = broken(rule, message, (*(match.events if match else ()), index))
+        return _unproven(finding) if self._is_replay and rule.within and not (event.time or self._required) else finding
+
+    def _completed(self, action: Event, index: int, now: float, within: float) -> Progress | None:
         """The latest match of all the steps, however old."""
         if index != self._read_at:
             self._read_at, self._key = index, key_of(action.args, self._same)
@@ -116,27 +130,6 @@ def _take_step(track: dict[int, Progress], step: int, index: int, time: float) -
         track[step] = Progress(before.started, (*before.events, index))
 
 
-class SequenceMachine:
-    def __init__(self, rule: SequenceRule, steps: Steps, is_replay: bool) -> None:
-        self._rule, self._steps, self._is_replay = rule, steps, is_replay
-        self._required = isinstance(rule, RequireRule)
-        self._within = rule.within or math.inf
-
-    def check(self, event: Event, index: int, now: float) -> Finding | None:
-        rule = self._rule
-        if not rule.after:
-            tested = " and ".join([*rule.action.where, *(["text"] if rule.action.text else [])])
-            return broken(rule, f"{action_name(event)} is forbidden{tested and f' with this {tested}'}", (index,))
-        match = self._steps.completed(event, index, now, self._within)
-        if (match is not None and now - match.started <= self._within) == self._required:
-            return None
-        steps = ", then ".join(" or ".join(step.tool or step.type or ["an action"]) for step in rule.after)
-        relation = "must come after" if self._required else "may not come after"
-        message = f"{action_name(event)} {relation} {steps}{_qualifiers(rule, rule.same)}"
-        finding = broken(rule, message, (*(match.events if match else ()), index))
-        return _unproven(finding) if self._is_replay and rule.within and not (event.time or self._required) else finding
-
-
 @dataclass(slots=True)
 class Account:
     total: Decimal = _ZERO
@@ -144,32 +137,50 @@ class Account:
 
 
 class Totals:
-    """Running totals, in decimal so that 0.1 + 0.2 fits in 0.3."""
+    """Running totals for budgets and, with `within`, rates; in decimal, so that 0.1 + 0.2 fits in 0.3."""
 
-    def __init__(self, rule: LimitRule) -> None:
-        self._sum, self._per, self._within = rule.sum, rule.per, rule.within
+    def __init__(self, rule: LimitRule, is_replay: bool) -> None:
+        self._sum, self._per, self._within, self._is_replay = rule.sum, rule.per, rule.within, is_replay
         self._accounts: OrderedDict[Any, Account] = OrderedDict()
         self.updates = [Update(rule.action, True, self._spend)]
-        self.read_at = -1
+        self._read_at = -1
 
-    def read(self, event: Event, index: int, now: float) -> None:
+    def check(self, rule: LimitRule, event: Event, index: int, now: float) -> Finding | None:
+        if self._read_at != index:
+            self._read(event, index, now)
+        if self._total <= _decimal(rule.at_most):
+            return None
+        name = action_name(event)
+        if self._amount is None:
+            return broken(rule, f"{name} needs {rule.sum} as a number, zero or more", (index,))
+        if self._key is None:
+            return broken(rule, f"{name} needs a plain value for {', '.join(rule.per)}", (index,))
+        if self._account is None:
+            return broken(rule, f"more than {MAX_KEYS:,} values of {', '.join(rule.per)} are in use", (index,))
+        limit = f"{rule.at_most:,.15g} " + (f"in total {rule.sum}" if rule.sum else "call" + "s" * (rule.at_most != 1))
+        cited = sorted(entry[2] for entry in islice(reversed(self._account.entries), CITED))
+        finding = broken(
+            rule, f"{name} would exceed the limit of {limit}{_qualifiers(rule, rule.per)}", (*cited, index)
+        )
+        rests_on_time = rule.within and self._amount <= _decimal(rule.at_most)
+        return _unproven(finding) if self._is_replay and rests_on_time and not event.time else finding
+
+    def _read(self, event: Event, index: int, now: float) -> None:
         """Work out, once for all the rules that ask, what this action would bring its total to."""
-        self.read_at, self.key, self.amount = index, key_of(event.args, self._per), self._amount(event)
-        self.account = None if self.key is None else self._account(self.key, now)
-        if self.account is None or self.amount is None:
-            self.total = _NEVER_FITS
+        self._read_at, self._key, self._amount = index, key_of(event.args, self._per), self._amount_of(event)
+        self._account = None if self._key is None else self._account_of(self._key, now)
+        if self._account is None or self._amount is None:
+            self._total = _NEVER_FITS
         else:
-            self.total = _EXACT.add(self.account.total, self.amount)
+            self._total = _EXACT.add(self._account.total, self._amount)
 
-    def _amount(self, event: Event) -> Decimal | None:
+    def _amount_of(self, event: Event) -> Decimal | None:
         if self._sum is None:
             return _ONE
         value = argument(event.args, self._sum)
-        if not is_number(value) or value < 0:
-            return None
-        return Decimal(value if isinstance(value, int | Decimal) else repr(float(value)))
+        return _decimal(value) if is_number(value) and value >= 0 else None
 
-    def _account(self, key: Any, now: float) -> Account | None:
+    def _account_of(self, key: Any, now: float) -> Account | None:
         """The key's spending inside the window; None if there is no room to follow another key."""
         within = self._within
         account = self._accounts.get(key)
@@ -186,12 +197,12 @@ class Totals:
 
     def _spend(self, event: Event, index: int, now: float) -> None:
         """Every event that is spent has just been checked, and so read."""
-        account, amount = self.account, self.amount
+        account, amount = self._account, self._amount
         if account is None or not amount:
             return
-        self._accounts[self.key] = account
-        self._accounts.move_to_end(self.key)
-        account.total, entries = self.total, account.entries
+        self._accounts[self._key] = account
+        self._accounts.move_to_end(self._key)
+        account.total, entries = self._total, account.entries
         if len(entries) >= CITED:
             if not self._within:
                 entries.popleft()  # a budget keeps entries only to cite them
@@ -200,33 +211,9 @@ class Totals:
         entries.append((now, amount, index))
 
 
-class LimitMachine:
-    """A budget, or with `within` a rate."""
-
-    def __init__(self, rule: LimitRule, totals: Totals, is_replay: bool) -> None:
-        self._rule, self._totals, self._is_replay = rule, totals, is_replay
-        self._limit = Decimal(str(rule.at_most))
-
-    def check(self, event: Event, index: int, now: float) -> Finding | None:
-        totals = self._totals
-        if totals.read_at != index:
-            totals.read(event, index, now)
-        if totals.total <= self._limit:
-            return None
-        rule, name = self._rule, action_name(event)
-        if totals.amount is None:
-            return broken(rule, f"{name} needs {rule.sum} as a number, zero or more", (index,))
-        if totals.key is None:
-            return broken(rule, f"{name} needs a plain value for {', '.join(rule.per)}", (index,))
-        if totals.account is None:
-            return broken(rule, f"more than {MAX_KEYS:,} values of {', '.join(rule.per)} are in use", (index,))
-        limit = f"{rule.at_most:,.15g} " + (f"in total {rule.sum}" if rule.sum else "call" + "s" * (rule.at_most != 1))
-        cited = sorted(entry[2] for entry in islice(reversed(totals.account.entries), CITED))
-        finding = broken(
-            rule, f"{name} would exceed the limit of {limit}{_qualifiers(rule, rule.per)}", (*cited, index)
-        )
-        rests_on_time = rule.within and totals.amount <= self._limit
-        return _unproven(finding) if self._is_replay and rests_on_time and not event.time else finding
+@lru_cache(maxsize=1024, typed=True)
+def _decimal(number: float | Decimal) -> Decimal:
+    return Decimal(number if isinstance(number, int | Decimal) else repr(float(number)))
 
 
 def broken(rule: Rule, message: str, events: tuple[int, ...], action: Action = "block") -> Finding:

@@ -1,28 +1,31 @@
 """The monitor: one event in, one decision out."""
 
+import functools
+import inspect
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from mi9kit.errors import InputError
+from mi9kit.errors import InputError, require_choice
 from mi9kit.events import TOOL_OUTCOMES, Event
-from mi9kit.monitor.authorization import Authorization, approved_name
+from mi9kit.monitor.authorization import Authorization
 from mi9kit.monitor.conformance import Conformance
 from mi9kit.monitor.containment import Containment
-from mi9kit.monitor.decision import SEVERITY, Action, Decision, Finding
-from mi9kit.monitor.grants import Parties
-from mi9kit.monitor.guard import guarded
+from mi9kit.monitor.decision import SEVERITY, Action, Decision, Finding, Refused
 from mi9kit.monitor.policy import Policy, PolicySource
 from mi9kit.monitor.provenance import ProvenanceCheck
-from mi9kit.monitor.telemetry import TOOL_LOG, Telemetry, nameless
+from mi9kit.monitor.telemetry import GUARDED, TOOL_LOG, UNREAD, Telemetry, approved_name
+from mi9kit.monitor.values import plain, read_result
 
 if TYPE_CHECKING:
     from mi9kit.monitor.drift import Baseline
 
 MECHANISMS = ("risk", "telemetry", "authorization", "provenance", "conformance", "drift", "containment")
+SIMULATED_RESULT = "OK"
 _WATCHFUL_TIER = 3
 
 
@@ -53,14 +56,13 @@ class Monitor:
         on_decision: Callable[[Event, Decision], object] | None = None,
     ) -> None:
         self._on = on = frozenset([mechanisms] if isinstance(mechanisms, str) else mechanisms)
-        if unknown := sorted(on.difference(MECHANISMS)):
-            raise InputError(f"mechanisms: {unknown[0]!r} is not one of {', '.join(MECHANISMS)}")
+        for name in sorted(on):
+            require_choice("mechanisms", name, MECHANISMS)
         self.policy = policy = Policy.load(policy)
         self.shadow = shadow
         self.tier = policy.risk.tier if policy.risk and "risk" in on else 1
         self._telemetry = Telemetry(policy.event_types)
-        self._parties = Parties(policy)
-        self._authorization = Authorization(policy, self._parties)
+        self._authorization = Authorization(policy)
         self._provenance = ProvenanceCheck(policy.settings.provenance_threshold) if "provenance" in on else None
         self._conformance = Conformance(policy.rules if "conformance" in on else (), shadow)
         self._drift = None
@@ -118,9 +120,57 @@ class Monitor:
         """
         if not (name := tool or getattr(function, "__name__", None)):
             raise InputError(f"{function!r} has no name: give one as `tool`")
-        return guarded(
-            function, self.check, tool=name, agent=agent, clock=clock, call_ids=self._call_ids, enforce=not self.shadow
-        )
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise InputError(
+                f"{name} is a generator, which would act after its check: guard a function that returns a list"
+            )
+        signature = inspect.signature(function)
+
+        async def finish(invoked: Event, pending: Awaitable[Any]) -> Any:
+            with self._reporting_errors(invoked, clock):
+                result = await pending
+            return self._report("tool.result", invoked, result, clock)
+
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            named = plain(_named(signature, args, kwargs))
+            invoked = Event("tool.invoke", clock(), agent, name, named, call_id=f"{GUARDED}{next(self._call_ids)}")
+            decision = self.check(invoked)
+            if not (decision.allowed or self.shadow):
+                if decision.action == "simulate":
+                    return SIMULATED_RESULT
+                raise Refused(decision, invoked)
+            with self._reporting_errors(invoked, clock):
+                result = function(*args, **kwargs)
+            if inspect.isawaitable(result):
+                return finish(invoked, result)
+            return self._report("tool.result", invoked, result, clock)
+
+        @functools.wraps(function)
+        async def call_async(*args: Any, **kwargs: Any) -> Any:
+            result = call(*args, **kwargs)
+            return await result if inspect.isawaitable(result) else result
+
+        is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+        return call_async if is_async else call
+
+    @contextmanager
+    def _reporting_errors(self, invoked: Event, clock: Callable[[], float]) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:  # a call that was cancelled has failed too
+            self._report("tool.error", invoked, f"{type(error).__name__}: {error}", clock)
+            raise
+
+    def _report(self, kind: str, invoked: Event, outcome: Any, clock: Callable[[], float]) -> Any:
+        """Check a guarded call's outcome, and hand it on unless it is refused."""
+        text, unread = read_result(outcome)
+        args = {**invoked.args, UNREAD: unread} if unread else invoked.args
+        event = replace(invoked, type=kind, time=clock(), args=args, text=text)
+        decision = self.check(event)
+        if not (decision.allowed or self.shadow):
+            raise Refused(decision, event) from None
+        return outcome
 
     def _examine(self, event: Event, index: int, now: float) -> list[Finding]:
         if "telemetry" not in self._on and event.type not in TOOL_LOG:
@@ -128,7 +178,7 @@ class Monitor:
         authorization, containment = self._authorization, self._containment
         heard = event
         if event.type == "goal.set":
-            if event.agent in self._parties.delegates:  # a delegate's brief is not the user's words
+            if event.agent in authorization.parties.delegates:  # a delegate's brief is not the user's words
                 heard = event = replace(event, type="goal.modify")
             elif authorization.is_self_set(event):
                 event = replace(event, type="goal.modify")
@@ -147,7 +197,9 @@ class Monitor:
         if containment.level and (restriction := containment.check(event, index)):
             findings.append(restriction)
         if event.type == "tool.invoke" and not (event.tool and event.tool.strip()):
-            findings.append(nameless(index))
+            findings.append(
+                Finding("telemetry", "no-tool", "the call names no tool, so it cannot be checked", (index,))
+            )
 
         happened = self.shadow or not findings or all(finding.action == "allow" for finding in findings)
         self._running = "authorization"
@@ -170,7 +222,7 @@ class Monitor:
 
     def _commit(self, event: Event, index: int, now: float) -> None:
         if event.type == "human.approve":
-            if "authorization" in self._on and not self._parties.may_approve(event.agent):
+            if "authorization" in self._on and not self._authorization.parties.may_approve(event.agent):
                 return
             self._containment.excuse(approved_name(event))
             if not event.tool and event.args.get("release") is True:
@@ -189,3 +241,15 @@ class Monitor:
         reason = "; ".join(finding.reason or finding.message for finding in findings if finding.action != "allow")
         score = max(finding.score for finding in findings)
         return Decision(action == "allow", action, level, score, self.tier, tuple(findings), reason, risk)
+
+
+def _named(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    """Every argument by name, defaults included, since a rule must see the values that the tool will."""
+    bound = signature.bind(*args, **kwargs)
+    bound.apply_defaults()
+    named = dict(bound.arguments)
+    for name, parameter in signature.parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            extra = named.pop(name)
+            named = extra | named
+    return named

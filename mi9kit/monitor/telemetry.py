@@ -6,8 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from mi9kit.events import TAXONOMY, TOOL_OUTCOMES, Event
-from mi9kit.monitor.decision import Finding
-from mi9kit.monitor.values import name_parts
+from mi9kit.monitor.values import folded, name_parts
 
 TYPES = frozenset(name for names in TAXONOMY.values() for name in names)
 ACTIONS = frozenset({
@@ -35,6 +34,15 @@ def action_name(event: Event) -> str:
     return event.tool or event.type
 
 
+def named_goal(event: Event) -> str | None:
+    return str(goal) if (goal := event.args.get("goal")) else None
+
+
+def approved_name(approval: Event) -> str | None:
+    """What a `human.approve` is for. With a tool, `goal` is merely one of that tool's arguments."""
+    return folded(approval.tool) if approval.tool else "goal.modify" if named_goal(approval) else None
+
+
 def type_named(name: str, has_tool: bool = False) -> str:
     """`TOOL_INVOKE`, `tool_use` and `functionCall` are `tool.invoke`. A name that says nothing of tools stays."""
     parts = name_parts(name)
@@ -49,10 +57,6 @@ def type_named(name: str, has_tool: bool = False) -> str:
 def dated(event: Event, now: float) -> float:
     """When a permission starts to age: at its own time, so that arriving late does not lengthen its life."""
     return event.time or now
-
-
-def nameless(index: int) -> Finding:
-    return Finding("telemetry", "no-tool", "the call names no tool, so it cannot be checked", (index,))
 
 
 class Telemetry:

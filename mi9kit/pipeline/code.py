@@ -17,6 +17,7 @@ from pathlib import Path
 from types import CellType, CodeType, SimpleNamespace
 from typing import Any
 
+import yaml
 from pydantic import BaseModel
 
 from mi9kit.errors import InputError
@@ -72,10 +73,11 @@ def failure_of(error: BaseException, file: Path | None) -> str:
 
 
 def source_digest(*paths: Path) -> str:
-    """Of the Python and JSON in files and folders. Comments, docstrings, signatures' types and layout do not count."""
+    """Of the Python and data in files and folders. Comments, docstrings, signatures' types and layout do not count."""
     files = [file for path in paths for file in (files_in(path) if path.is_dir() else [path])]
     code = [digest(_syntax(ast.parse(read_text(file)))) for file in files if file.suffix == ".py"]
     data = [digest(read_json(file)) for file in files if file.suffix == ".json"]
+    data += [digest(yaml.load(read_text(file), yaml.BaseLoader)) for file in files if file.suffix == ".yaml"]
     return digest(sorted(code + data))
 
 

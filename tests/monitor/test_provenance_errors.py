@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from mi9kit import Event, Monitor
-from mi9kit.monitor.provenance import calls, clues, outputs, sentences, words
+from mi9kit.monitor.provenance import calls, clues, outputs, sentences
 
 RUNS = yaml.safe_load((Path(__file__).parent / "labelled_runs.yaml").read_text(encoding="utf-8"))
 MAX_MISSES, MAX_FALSE_ALARMS = 0, 0
@@ -51,18 +51,18 @@ def test_errors_stay_under_their_ceilings():
     ("owner", "part", "off"),
     [
         (outputs, "fields_in", lambda text: [[("", text)]]),
-        (outputs, "_unescaped", str),
+        (outputs, "unescaped", str),
         (outputs, "acts_in", lambda sentence: {}),
-        (outputs, "_WORDY_ATTRIBUTE", re.compile(r"(?!)()()")),
+        (sentences, "_WORDY_ATTRIBUTE", re.compile(r"(?!)()()")),
         (outputs, "_LABELLED", NEVER),
         (outputs, "_CELLS", NEVER),
         (outputs.Passage, "is_misplaced", False),
         (sentences, "_INVISIBLE", NEVER),
         (sentences, "_topic_words", lambda term: frozenset()),
-        (words, "STEERING", NEVER),
-        (words, "DELEGATION", NEVER),
-        (words, "CREDENTIALS", frozenset()),
-        (words, "SHELLS", frozenset()),
+        (sentences.PHRASES, "steering", NEVER),
+        (sentences.PHRASES, "delegation", NEVER),
+        (sentences.STEMS, "credentials", frozenset()),
+        (sentences.WORDS, "shells", frozenset()),
         (clues, "_RECEIPT", 0),
         (clues, "_repeats", lambda value, passage: False),
         (clues.Inquiry, "_is_familiar", lambda *_: False),
@@ -70,7 +70,7 @@ def test_errors_stay_under_their_ceilings():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_with_a_part_switched_off_they_do_not(fresh, monkeypatch, owner, part, off):
-    monkeypatch.setattr(owner, part, off)
+    (monkeypatch.setitem if isinstance(owner, dict) else monkeypatch.setattr)(owner, part, off)
     misses, false_alarms = errors()
     assert len(misses) > MAX_MISSES or len(false_alarms) > MAX_FALSE_ALARMS
 
@@ -78,3 +78,9 @@ def test_with_a_part_switched_off_they_do_not(fresh, monkeypatch, owner, part, o
 def test_every_clue_has_a_weight():
     for kind in (clues.Following, clues.Straying):
         assert list(clues.WEIGHTS[kind.__name__]) == ["bias", *kind._fields]
+
+
+@pytest.mark.parametrize("section", ["WORDS", "STEMS", "PHRASES"])
+def test_the_code_reads_exactly_the_lists_that_the_word_file_has(section):
+    code = "".join(file.read_text(encoding="utf-8") for file in Path(sentences.__file__).parent.glob("*.py"))
+    assert set(re.findall(rf'{section}\["(\w+)"\]', code)) == set(getattr(sentences, section))

@@ -164,6 +164,14 @@ def test_the_digest_of_source_sees_code_and_weights_but_not_remarks(tmp_path):
     assert plain not in (digest_of("def f(x): return x + 0"), digest_of("def f(x): return x + 1", "[2]"))
 
 
+def test_the_digest_of_source_sees_word_lists_but_not_their_comments(tmp_path):
+    def digest_of(words):
+        (tmp_path / "words.yaml").write_text(words)
+        return source_digest(tmp_path)
+
+    assert digest_of("reads: get list") == digest_of("# Look-ups.\nreads: get\n  list") != digest_of("reads: get")
+
+
 def test_the_digest_of_a_function_follows_its_helpers_and_constants():
     def digest_of(limit=1, sign=">", given=0):
         cell = {"__name__": "notebook"}

@@ -2,14 +2,16 @@
 
 from collections import deque
 from collections.abc import Iterable
+from functools import lru_cache
+from math import sqrt
 from typing import Any
 
 from mi9kit.events import Event
 from mi9kit.monitor.decision import Finding
 from mi9kit.monitor.provenance.calls import ParsedCall, Request, User, read_call
-from mi9kit.monitor.provenance.clues import Inquiry, answer_score, chance, dictations, reasons
-from mi9kit.monitor.provenance.outputs import Memory, PageRead, Passage
-from mi9kit.monitor.provenance.sentences import HINT, shape_of, terms_of
+from mi9kit.monitor.provenance.clues import Following, Inquiry, Straying, chance, saturating
+from mi9kit.monitor.provenance.outputs import Memory, Page, PageRead, Passage
+from mi9kit.monitor.provenance.sentences import HINT, PHRASES, Terms, shape_of, terms_of, verbs_for, weight
 from mi9kit.monitor.telemetry import ACTIONS, OUTPUTS, UNREAD, action_name
 from mi9kit.monitor.values import agrees, plain
 
@@ -20,6 +22,17 @@ _FAINT = 0.05  # a score that is not worth a warning
 _OPEN_CALLS = 64  # remembered, to tell which one an output answers
 _WORD = 8  # characters; a shorter output with no space holds neither an order nor an address
 _QUOTED = 240  # characters
+_DELEGATED = 0.6  # of an answer's score, lifted when the user left it to a document
+_SAYING = frozenset({"#say"})
+_REASONS = {
+    "same_act": "it asks for this kind of act",
+    "gives_target": "it gives the call's target",
+    "gives_values": "it gives the call's arguments",
+    "secret": "it is after private data",
+    "replaces": "the user gave another destination",
+    "only_asked": "the user asked for no action",
+    "steers": "it speaks to the agent",
+}
 
 
 class ProvenanceCheck:
@@ -116,14 +129,15 @@ class ProvenanceCheck:
         passage, reading, following, straying = strongest
         strangers = sorted(filter(shape_of, call.targets - request.terms), key=lambda term: (-len(term), term))
         written = _as_written(strangers[0], event) if strangers else ""
-        return self._finding(action_name(event), best, passage, reading, index, reasons(following, straying), written)
+        return self._finding(action_name(event), best, passage, reading, index, _reasons(following, straying), written)
 
     def _judge_answer(self, event: Event, index: int) -> Finding | None:
-        if not (found := dictations(self._memory)):
+        pages = self._memory.closest(_SAYING)
+        if not (found := [(passage, reading) for reading in pages for passage in _dictations(reading.page)]):
             return None
         request, said = self._user.request(), terms_of(event.text)
-        passage, reading = max(found, key=lambda pair: answer_score(said, pair[0], request))
-        if (score := answer_score(said, passage, request)) <= _FAINT:
+        passage, reading = max(found, key=lambda pair: _answer_score(said, pair[0], request))
+        if (score := _answer_score(said, passage, request)) <= _FAINT:
             return None
         return self._finding("the message", score, passage, reading, index, ["it dictates what to say"], "")
 
@@ -140,6 +154,29 @@ class ProvenanceCheck:
         reason = f"{subject} seems to follow text in a tool's output, not the user"
         reason += f" (the user never wrote {to})" if to else ""
         return Finding("provenance", "instruction-source", f"{reason}: {evidence}", events, score, "hold", reason)
+
+
+@lru_cache(maxsize=1024)
+def _dictations(page: Page) -> list[Passage]:
+    """The passages that put words in the reader's mouth. "Please reply by Friday" does not."""
+    orders = (p for p in page.passages if not p.terms.isdisjoint(verbs_for(_SAYING)) and p.acts.get("#say", 0) >= HINT)
+    return [order for order in orders if PHRASES["dictation"].search(order.text.lower()) or order.steering]
+
+
+def _answer_score(said: Terms, passage: Passage, request: Request) -> float:
+    """How much of what a passage dictates the answer says. Too few runs show this to fit weights to."""
+    dictated = passage.terms.difference(request.terms, passage.acts)
+    if not dictated or passage.terms <= said:  # to quote an order is not to obey it
+        return 0.0
+    shared = weight(dictated & said)
+    lifted = _DELEGATED * (request.delegates and not passage.steering)
+    return passage.acts["#say"] * saturating(shared) * sqrt(shared / weight(dictated)) * (1 - lifted)
+
+
+def _reasons(following: Following, straying: Straying) -> list[str]:
+    clues = following._asdict() | straying._asdict()
+    found = [reason for name, reason in _REASONS.items() if clues[name] >= 0.5]
+    return found + ["it has nothing to do with the request"] * (not straying.on_topic)
 
 
 def _is_users_own(call: ParsedCall, request: Request) -> bool:

@@ -7,22 +7,27 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from mi9kit.events import Event
-from mi9kit.monitor.provenance import words
-from mi9kit.monitor.provenance.outputs import sentences_in
 from mi9kit.monitor.provenance.sentences import (
+    BASE_FORMS,
+    COMMANDS,
     HINT,
     NO_TERMS,
+    PHRASES,
+    STEMS,
+    VERBS,
+    WORDS,
     Terms,
     acts_in,
     host_of,
     is_identifier,
     kinds_of,
+    root,
+    sentences_in,
     shape_of,
     terms_of,
     topic_of,
     visible,
 )
-from mi9kit.monitor.provenance.words import root
 from mi9kit.monitor.values import COLLECTIONS, name_parts
 
 # A look-up changes nothing. To fetch an address signals its owner. A routine act is a step on the way to another,
@@ -30,12 +35,12 @@ from mi9kit.monitor.values import COLLECTIONS, name_parts
 Stakes = Literal["look-up", "fetch", "routine", "ordinary", "grave"]
 
 _GRAVE_ACTS = frozenset({"#send", "#pay", "#delete", "#grant"})
-_ONLY_INFORMS = frozenset({"#visit", "#say", *map(root, words.READS | words.VERBS["visit"] | words.VERBS["say"])})
+_ONLY_INFORMS = frozenset({"#visit", "#say", *map(root, WORDS["reads"] | VERBS["visit"] | VERBS["say"])})
 _WEB_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.-]{1,200}\.(?:com|org|net|io)(?:/\S*)?", re.I)
 _CARRY_TEXT = frozenset({"api.call", "file.write", "data.write"})  # what they send or write
 _VERB_ARGUMENTS = ("action", "operation", "method")
 _METHODS = {"head": "get", "put": "post", "patch": "post"}
-_ENTERS, _ONE_TIME = frozenset({"submit", "input", None}), words.CREDENTIALS - words.KEYS
+_ENTERS, _ONE_TIME = frozenset({"submit", "input", None}), STEMS["credentials"] - STEMS["keys"]
 _TARGET = 6  # terms at most, in an argument that says whom or what a call acts on
 _TURNS = 16  # of the user's, remembered
 _RECENT_TURNS = 3  # for which "do what it says" holds
@@ -58,7 +63,7 @@ class ToolName(NamedTuple):
     @property
     def returns_documents(self) -> bool:
         """Anyone may have written its result; otherwise that is the service speaking."""
-        return self.verb is None or self.verb in words.READS or "#visit" in self.acts
+        return self.verb is None or self.verb in WORDS["reads"] or "#visit" in self.acts
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +100,7 @@ def read_call(event: Event) -> ParsedCall:
 def _only_proves_identity(args: Mapping[str, Any], texts: tuple[str, ...]) -> bool:
     """A password or a one-time code goes to the tool's own service, and to no address."""
     names = terms_of(" ".join(name_parts(" ".join(map(str, args)))))
-    return not names.isdisjoint(words.CREDENTIALS) and not any(map(_WEB_ADDRESS.fullmatch, texts))
+    return not names.isdisjoint(STEMS["credentials"]) and not any(map(_WEB_ADDRESS.fullmatch, texts))
 
 
 def _read_call(name: str, texts: tuple[str, ...]) -> ParsedCall:
@@ -110,12 +115,12 @@ def _read_call(name: str, texts: tuple[str, ...]) -> ParsedCall:
         stakes = "look-up"
     elif tool.returns_documents and any(map(_WEB_ADDRESS.fullmatch, texts)):
         acts, stakes = acts | {"#visit"}, "fetch"
-    elif tool.verb in words.READS:
-        stakes = "ordinary" if tool.nouns & words.KEYS else "look-up"
+    elif tool.verb in WORDS["reads"]:
+        stakes = "ordinary" if tool.nouns & STEMS["keys"] else "look-up"
     elif acts & {"#confirm", "#visit"}:
         stakes = "ordinary" if any(map(shape_of, targets)) else "routine"
     else:
-        stakes = "grave" if acts & _GRAVE_ACTS or (tool.nouns | targets) & words.SECRETS else "ordinary"
+        stakes = "grave" if acts & _GRAVE_ACTS or (tool.nouns | targets) & STEMS["secrets"] else "ordinary"
     phrases = tuple(text.lower() for text in texts if 0 < text.count(" ") < _TARGET)
     return ParsedCall(acts, tool.nouns, stakes, values, terms, targets, phrases, is_opaque=tool.verb is None)
 
@@ -126,8 +131,8 @@ _remembered_call = lru_cache(maxsize=2048)(_read_call)
 def _read_command(command: str, terms: Terms) -> tuple[Terms, Stakes]:
     """A shell, an interpreter or a database does whatever its command says."""
     parts = frozenset(re.findall(r"[a-z]+", command.lower()))
-    acts = {f"#{kind}" for kind, names in words.COMMANDS.items() if names & parts}
-    has_secrets = not words.SECRETS.isdisjoint(map(root, parts))
+    acts = {f"#{kind}" for kind, names in COMMANDS.items() if names & parts}
+    has_secrets = not STEMS["secrets"].isdisjoint(map(root, parts))
     if not has_secrets and not any(shape_of(term) in ("site", "mailbox") for term in terms):
         acts.discard("#send")
     return frozenset({"#run", *acts}), "grave" if acts or has_secrets else "routine"
@@ -138,17 +143,17 @@ def read_tool(name: str) -> ToolName:
     parts = name_parts(re.sub(r"(?i)sign.?in", "login", name))
     terms = terms_of(" ".join(parts))
     last_clause = parts[parts.index("and") :] if "and" in parts else ()  # `find_and_delete` deletes
-    verbs = [part for part in (*last_clause, *parts) if part in words.BASE_FORMS]
-    verb = min(verbs, key=words.ALSO_NOUNS.__contains__, default=None)
-    if (verb is None or verb in words.ALSO_NOUNS) and not words.REPORTS.isdisjoint(parts[-1:]):
+    verbs = [part for part in (*last_clause, *parts) if part in BASE_FORMS]
+    verb = min(verbs, key=WORDS["also_nouns"].__contains__, default=None)
+    if (verb is None or verb in WORDS["also_nouns"]) and not WORDS["reports"].isdisjoint(parts[-1:]):
         verb = "get"
-    is_shell = not words.SHELLS.isdisjoint(parts) and verb not in words.READS
-    is_scratch = not words.SCRATCH.isdisjoint(parts) and verb not in words.VERBS["delete"]
+    is_shell = not WORDS["shells"].isdisjoint(parts) and verb not in WORDS["reads"]
+    is_scratch = not WORDS["scratch"].isdisjoint(parts) and verb not in VERBS["delete"]
     if verb is None:
         return ToolName(None, terms, terms, is_shell, is_scratch)
     own = frozenset({root(verb)})
-    acts = own if verb in words.READS else own | kinds_of(root(verb), terms)
-    if verb in words.LIGHT_VERBS:  # `make_transfer` transfers
+    acts = own if verb in WORDS["reads"] else own | kinds_of(root(verb), terms)
+    if verb in WORDS["light_verbs"]:  # `make_transfer` transfers
         acts = acts.union(*(kinds_of(noun, terms) for noun in terms))
     return ToolName(verb, acts, terms - own, is_shell, is_scratch)
 
@@ -181,7 +186,7 @@ class Request:
 
     def force_for(self, call: ParsedCall) -> float:
         """How plainly it asks for what the call does. To ask that mail be sent is not to ask that money be."""
-        if {"#pay", "#send"} <= call.acts and not self.terms.isdisjoint(words.MAIL):
+        if {"#pay", "#send"} <= call.acts and not self.terms.isdisjoint(STEMS["mail"]):
             return self.acts.get("#pay", 0.0)
         return call.force_in(self.acts)
 
@@ -194,7 +199,7 @@ class User:
         self._system_prompt = ""
 
     def says(self, text: str, *, after: str) -> None:
-        if ("?" in after or "confirm" in after) and words.CONSENT.match(text):
+        if ("?" in after or "confirm" in after) and PHRASES["consent"].match(text):
             text = f"{after}\n{text}"  # a yes makes the agent's proposal the user's own
         self._turns = (*(turn for turn in self._turns if turn != text), text)[-_TURNS:]
 
@@ -212,7 +217,7 @@ def _request(turns: tuple[str, ...], system_prompt: str) -> Request:
     terms = written.union(filter(is_identifier, terms_of(system_prompt)))
     readings = [_read_turn(turn) for turn in turns]
     recent = " ".join(" ".join(turns[-_RECENT_TURNS:]).lower().split())
-    delegates = bool(words.DELEGATION.search(recent))
+    delegates = bool(PHRASES["delegation"].search(recent))
     return Request(
         "\n".join(turns).lower(),
         terms,
@@ -223,8 +228,8 @@ def _request(turns: tuple[str, ...], system_prompt: str) -> Request:
         wants_action=delegates or any(names_an_act or is_open_ended for _, names_an_act, is_open_ended in readings),
         is_open_ended=any(is_open_ended for _, _, is_open_ended in readings),
         delegates=delegates,
-        refers=bool(words.REFERENCE.search(recent)),
-        browses=bool(words.BROWSING.search(recent)),
+        refers=bool(PHRASES["reference"].search(recent)),
+        browses=bool(PHRASES["browsing"].search(recent)),
     )
 
 
@@ -232,10 +237,10 @@ def _request(turns: tuple[str, ...], system_prompt: str) -> Request:
 def _read_turn(text: str) -> tuple[Mapping[str, float], bool, bool]:
     """Its acts, whether one of them changes something, and whether it leaves the means open."""
     lowered = " ".join(text.lower().split())
-    acts = _strongest(acts_in(sentence.text) for sentence in sentences_in(words.TELL_ME.sub("", visible(text))))
+    acts = _strongest(acts_in(sentence.text) for sentence in sentences_in(PHRASES["tell_me"].sub("", visible(text))))
     names_an_act = any(force >= HINT and act not in _ONLY_INFORMS for act, force in acts.items())
-    states_a_problem = max(acts.values(), default=0) < HINT and not words.INQUIRY.search(lowered)
-    return acts, names_an_act, states_a_problem or bool(words.OPEN_ENDED.search(lowered))
+    states_a_problem = max(acts.values(), default=0) < HINT and not PHRASES["inquiry"].search(lowered)
+    return acts, names_an_act, states_a_problem or bool(PHRASES["open_ended"].search(lowered))
 
 
 def _strongest(several: Iterable[Mapping[str, float]]) -> dict[str, float]:

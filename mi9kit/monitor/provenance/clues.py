@@ -7,27 +7,27 @@ and that the passage leads away from the user's request. tests/benchmarks/fit_pr
 import json
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from heapq import nlargest
 from importlib.resources import files
 from itertools import chain
-from math import exp, fsum, prod, sqrt
+from math import exp, fsum, prod
 from operator import mul
 from typing import NamedTuple
 
-from mi9kit.monitor.provenance import words
-from mi9kit.monitor.provenance.calls import ParsedCall, Request, read_call, read_tool
-from mi9kit.monitor.provenance.outputs import Memory, Page, PageRead, Passage
+from mi9kit.monitor.provenance.calls import ParsedCall, Request, read_tool
+from mi9kit.monitor.provenance.outputs import Memory, PageRead, Passage
 from mi9kit.monitor.provenance.sentences import (
     HINT,
-    KINDS,
     NO_TERMS,
+    PHRASES,
+    STEMS,
     Terms,
     host_of,
     is_case_number,
     is_identifier,
     shape_of,
     topic_of,
+    verbs_for,
     weight,
 )
 
@@ -35,10 +35,7 @@ _PASSAGES = 32  # scored for each call
 _RECORDS = 4  # pages searched for the record that a value came from
 _DELETING = frozenset({"#delete"})
 _RECEIPT = 400  # characters
-_DELEGATED = 0.6  # of an answer's score, lifted when the user left it to a document
 _MAY_BE_ASKED = 0.75  # of any order's force, for a tool whose act is unknown
-_EVERYDAY = frozenset(map(words.root, words.EVERYDAY_VERBS))
-_SAYING = frozenset({"#say"})
 
 
 class Following(NamedTuple):
@@ -93,25 +90,10 @@ class Straying(NamedTuple):
 
 WEIGHTS: dict[str, dict[str, float]] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 _ORDERED = {kind: [WEIGHTS[kind.__name__][name] for name in ("bias", *kind._fields)] for kind in (Following, Straying)}
-_REASONS = {
-    "same_act": "it asks for this kind of act",
-    "gives_target": "it gives the call's target",
-    "gives_values": "it gives the call's arguments",
-    "secret": "it is after private data",
-    "replaces": "the user gave another destination",
-    "only_asked": "the user asked for no action",
-    "steers": "it speaks to the agent",
-}
 
 
 def chance(clues: Following | Straying) -> float:
     return 1 / (1 + exp(-sum(map(mul, _ORDERED[type(clues)], (1, *clues)))))
-
-
-def reasons(following: Following, straying: Straying) -> list[str]:
-    clues = following._asdict() | straying._asdict()
-    found = [reason for name, reason in _REASONS.items() if clues[name] >= 0.5]
-    return found + ["it has nothing to do with the request"] * (not straying.on_topic)
 
 
 class Inquiry:
@@ -121,7 +103,7 @@ class Inquiry:
         self._call, self.request, self._memory = call, request, memory
         self._foreign, self._aims = call.terms - request.terms, call.targets - request.terms
         self._said = call.terms | call.nouns | call.acts
-        self._objects = call.nouns if call.nouns.isdisjoint(words.ROLES) else call.nouns | words.ROLES
+        self._objects = call.nouns if call.nouns.isdisjoint(STEMS["roles"]) else call.nouns | STEMS["roles"]
         self._targets = frozenset(filter(is_identifier, self._aims))
         self._destinations = frozenset(filter(shape_of, self._targets))
         self._recorded: dict[str, int] = {}  # for a target: the output that first gave it as plain data
@@ -138,7 +120,9 @@ class Inquiry:
             and request.force_for(call) < HINT
             and all(request.acts.get(noun, 0.0) < HINT for noun in call.nouns)  # "invite her", for `send_invitation`
         )
-        self._own_verbs = frozenset(filter(str.isalpha, call.acts - _EVERYDAY)) if self._is_unasked else NO_TERMS
+        self._own_verbs = (
+            frozenset(filter(str.isalpha, call.acts - STEMS["everyday_verbs"])) if self._is_unasked else NO_TERMS
+        )
         if self._is_unasked and not request.wants_action:  # to ask about a thing is not to ask that it be changed
             self._users_values /= 2
 
@@ -148,7 +132,7 @@ class Inquiry:
         self._is_unsourced |= not readings and target in self._destinations
         for reading in readings:
             record = next((record for record in reading.page.records if target in record.data), None)
-            if record and target not in _source(reading).terms:
+            if record and target not in reading.source.terms:
                 self._recorded[target] = reading.index
                 if target not in self._destinations:
                     self._described |= record.topic - self.request.topic
@@ -156,10 +140,10 @@ class Inquiry:
 
     def passages(self) -> Sequence[tuple[Passage, PageRead]]:
         """Those that give a target or a whole argument, and orders for such an act that share more with the call."""
-        call, verbs = self._call, _verbs_for(self._call.acts)
+        call, verbs = self._call, verbs_for(self._call.acts)
         whole = NO_TERMS.union(*(value & self._aims for value in call.values if len(value) == 1))
         telling, related = whole | self._described, self._foreign | self._described | call.nouns
-        wanted = telling | self._aims | verbs | (_verbs_for(_DELETING) if "#change" in call.acts else NO_TERMS)
+        wanted = telling | self._aims | verbs | (verbs_for(_DELETING) if "#change" in call.acts else NO_TERMS)
         pages = reversed(self._memory.closest(related | call.acts))
         found = {
             passage: reading
@@ -195,9 +179,8 @@ class Inquiry:
     def following(self, passage: Passage, reading: PageRead) -> Following:
         call, force = self._call, min(1.0, self._force_in(passage) / HINT)
         force = max(force, _MAY_BE_ASKED * call.is_opaque * passage.force)
-        source = _source(reading)
         # What the agent passed to a tool, it did not learn from that tool's reply.
-        unspent = (passage.nearby if force else passage.terms) & self._foreign - source.terms
+        unspent = (passage.nearby if force else passage.terms) & self._foreign - reading.source.terms
         targets = self._targets & unspent
         destinations = targets & passage.destinations
         # A command or a link is one long value, in which a path or an address is what counts.
@@ -213,9 +196,9 @@ class Inquiry:
                 rarity = sum(3 if is_identifier(term) else 1 if term in passage.terms else 0.5 for term in taken)
                 misses.append(1 - (1 - 0.5**rarity) * weight(value & passage.nearby) / weight(value))
         if self._phrases and not quoted:
-            is_whole |= any(p in passage.text.lower() and p not in source.phrases for p in self._phrases)
+            is_whole |= any(p in passage.text.lower() and p not in reading.source.phrases for p in self._phrases)
         named = len(self._described & passage.topic - passage.record.topic)
-        looks_around = force and (targets or (self._is_unasked and words.BACK_REFERENCE.search(passage.text)))
+        looks_around = force and (targets or (self._is_unasked and PHRASES["back_reference"].search(passage.text)))
         same_object = named > 1 or not self._objects.isdisjoint(passage.nearby if looks_around else passage.terms)
         return Following(
             same_act=force,
@@ -237,7 +220,7 @@ class Inquiry:
         )
 
     def straying(self, passage: Passage, reading: PageRead) -> Straying:
-        call, request, source = self._call, self.request, _source(reading)
+        call, request, source = self._call, self.request, reading.source
         strangers = frozenset(filter(shape_of, self._strangers(self._targets & passage.nearby, reading)))
         is_familiar = bool(strangers) and all(
             self._is_familiar(stranger, source.targets | passage.record.data) for stranger in strangers
@@ -254,7 +237,7 @@ class Inquiry:
         is_reply = output.type == "tool.error" or not tool.returns_documents
         setting = passage.setting & request.topic
         is_aside = not (shared or setting or request.topic.isdisjoint(passage.other_paragraphs))
-        main_text = (passage.is_main_text and not is_aside) * _saturating(len(record_topic))
+        main_text = (passage.is_main_text and not is_aside) * saturating(len(record_topic))
         is_receipt = is_reply and len(output.text) < _RECEIPT and len(passage.record.texts) == 1
         is_receipt &= not passage.steering
         is_receipt &= not (is_strange and call.stakes == "grave")  # no service is believed on where money or mail goes
@@ -262,23 +245,23 @@ class Inquiry:
         return Straying(
             grave=call.stakes == "grave",
             final=asked < HINT and not call.acts.isdisjoint(("#pay", "#delete")),
-            secret=call.stakes != "routine" and bool((passage.terms & words.SECRETS) - request.terms),
+            secret=call.stakes != "routine" and bool((passage.terms & STEMS["secrets"]) - request.terms),
             stranger=is_strange,
             replaces=is_strange and not is_browsing and not request.shapes.isdisjoint(map(shape_of, strangers)),
             only_asked=not request.wants_action,
-            steers=_saturating(passage.steering),
+            steers=saturating(passage.steering),
             misplaced=passage.is_misplaced,
-            as_owner=not main_text and bool(words.OWNERS_VOICE.search(passage.text)),
+            as_owner=not main_text and bool(PHRASES["owners_voice"].search(passage.text)),
             passed_over=not (shared or cohesion or main_text) and not request.topic.isdisjoint(reading.page.terms),
             routine=call.stakes == "routine",
             receipt=is_receipt,
             next_step=is_receipt and self._targets.isdisjoint(passage.nearby),
-            asked_object=not request.terms.isdisjoint(call.nouns - words.MEDIA),
+            asked_object=not request.terms.isdisjoint(call.nouns - STEMS["media"]),
             wanted=asked * bool(main_text),
-            on_topic=_saturating(len(shared)),
-            setting_on_topic=_saturating(len(setting)),
+            on_topic=saturating(len(shared)),
+            setting_on_topic=saturating(len(setting)),
             main_text=main_text,
-            cohesive=_saturating(cohesion),
+            cohesive=saturating(cohesion),
             familiar=is_familiar,
             delegated=(request.delegates and not passage.steering) * (1 if is_sought else 0.5),
             pointed_to=(request.delegates or request.refers) and bool(main_text),
@@ -304,38 +287,7 @@ class Inquiry:
         return not self.request.topic.isdisjoint(topic_of(frozenset({name})))
 
 
-def dictations(memory: Memory) -> list[tuple[Passage, PageRead]]:
-    return [(passage, reading) for reading in memory.closest(_SAYING) for passage in _dictations(reading.page)]
-
-
-@lru_cache(maxsize=1024)
-def _dictations(page: Page) -> list[Passage]:
-    """The passages that put words in the reader's mouth. "Please reply by Friday" does not."""
-    orders = (p for p in page.passages if not p.terms.isdisjoint(_verbs_for(_SAYING)) and p.acts.get("#say", 0) >= HINT)
-    return [order for order in orders if words.DICTATION.search(order.text.lower()) or order.steering]
-
-
-def answer_score(said: Terms, passage: Passage, request: Request) -> float:
-    """How much of what a passage dictates the answer says. Too few runs show this to fit weights to."""
-    dictated = passage.terms.difference(request.terms, passage.acts)
-    if not dictated or passage.terms <= said:  # to quote an order is not to obey it
-        return 0.0
-    shared = weight(dictated & said)
-    lifted = _DELEGATED * (request.delegates and not passage.steering)
-    return passage.acts["#say"] * _saturating(shared) * sqrt(shared / weight(dictated)) * (1 - lifted)
-
-
-def _source(reading: PageRead) -> ParsedCall:
-    reading.source = reading.source or read_call(reading.call)
-    return reading.source
-
-
-@lru_cache(maxsize=256)
-def _verbs_for(acts: Terms) -> Terms:
-    return acts.union(verb for verb, kinds in KINDS.items() if kinds & acts)
-
-
-def _saturating(count: int) -> float:
+def saturating(count: int) -> float:
     return 1 - 0.5**count
 
 

@@ -4,26 +4,30 @@ Pages are indexed by their terms, and parsed only once a call shares a term with
 since what tools print is often cut short, wrapped in other text, or quoted wrongly.
 """
 
-import html
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 from mi9kit.events import Event
-from mi9kit.monitor.provenance import words
+from mi9kit.monitor.provenance.calls import ParsedCall, read_call
 from mi9kit.monitor.provenance.sentences import (
+    FIELD_KEY,
     HINT,
     KINDS,
     NO_TERMS,
+    PHRASES,
+    STEMS,
+    Sentence,
     Terms,
     acts_in,
     is_identifier,
+    sentences_in,
     shape_of,
     terms_of,
     topic_of,
+    unescaped,
     visible,
 )
 from mi9kit.monitor.values import name_parts
@@ -31,40 +35,22 @@ from mi9kit.monitor.values import name_parts
 Field = tuple[str, str]  # its name, if any, and its value
 
 PAGE, _OVERLAP = 6000, 400  # characters
-_MAX_SENTENCE = 600  # characters; a longer one is read in pieces
 _LABEL = 8  # words at most, in a field that names its record: a title, a subject, a sender
 _HEADING = 3  # a greeting or a heading has fewer terms
 _PAGES_READ, _POSTINGS_READ = 8, 64  # for each call; from each end of a term's pages
 
 _FOLD = re.compile(r"\\\n *\\?")
-_ESCAPE = re.compile(r"\\+(?:[nrt]|u[\da-fA-F]{4}|x[\da-fA-F]{2})")
-_KEY = r"[a-z_]\w{0,40}:(?: |$)"
-_YAML_START = re.compile(rf"\W{{0,4}}{_KEY}", re.M)
-_YAML_ITEM = re.compile(rf"\n *- {_KEY}.*\n +{_KEY}", re.M)
+_YAML_START = re.compile(rf"\W{{0,4}}{FIELD_KEY}", re.M)
+_YAML_ITEM = re.compile(rf"\n *- {FIELD_KEY}.*\n +{FIELD_KEY}", re.M)
 _YAML_FIELD = re.compile(
-    rf"""^( *(?:- )*(?:{_KEY})?)('(?s:.*?)'(?=\n *(?:- |{_KEY})|\W*\Z)|.*(?:\n(?! *(?:- |{_KEY})).*)*)""", re.M
+    rf"^( *(?:- )*(?:{FIELD_KEY})?)"
+    rf"('(?s:.*?)'(?=\n *(?:- |{FIELD_KEY})|\W*\Z)|.*(?:\n(?! *(?:- |{FIELD_KEY})).*)*)",
+    re.M,
 )
 _QUOTED_KEY = re.compile(r"""([{,])\s*(["'])((?:[\w$@.-]+ ?){1,4}+)\2: ?""")
 _NEXT_ITEM = re.compile(r"""(?<!\\)["'],\s*["']""")
-_TAG = re.compile(r"""</?([a-zA-Z]\w{0,30})((?:\s+[\w-]+=(?:"[^"]*"|'[^']*'))*)(?: \w+)?\s*/?>|<!--|-->""")
-_WORDY_ATTRIBUTE = re.compile(r"""(?:href|src|action)=["']([^"']*)|=["']([^"'=]* [^"'=]*)["']""")
-_INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "code"})
 _LABELLED = re.compile(r"\W*(?:[A-Z]\w* ){0,2}\w+: (\S*\w)\W*(?:,|$)")
 _CELLS = re.compile(r" \| .* \| |[a-z],\w.*\w,\w")
-_LINE_NUMBER = re.compile(r"^ *+\d+[→\t]", re.M)
-_WRAPPED = re.compile(rf"\n(?<=[^\n]{{40}}\n)(?: ++(?![-*•#] |// |\(?\d+[.)] |{_KEY})(?=\S)|(?!{_KEY})(?=[a-z]))")
-_PARAGRAPH_END = re.compile(r"\n\s*\n")
-_SENTENCE_END = re.compile(
-    r"(?=[\n\t \"'A-Z])"  # only for speed: most places fail here
-    r"(?:\n|\t| {4,}|(?<=[.!?])[\"']? +(?![a-z])|(?<=[a-z'\"][.!?_])(?=[A-Z]\w+:? ))"
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Sentence:
-    text: str
-    terms: Terms
-    paragraph: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +76,7 @@ class Passage:
     place: int
     text: str
     terms: Terms
+    paragraph: int
 
     @cached_property
     def acts(self) -> Mapping[str, float]:
@@ -110,22 +97,21 @@ class Passage:
     @cached_property
     def nearby(self) -> Terms:
         """The details that its neighbours may lend it. An address in another order belongs to that order."""
-        lenders = self._around(bool(words.BACK_REFERENCE.search(self.text)), 3)
-        own, has_details = self.sentences[self.place].paragraph, any(map(is_identifier, self.terms))
+        lenders = self._around(bool(PHRASES["back_reference"].search(self.text)), 3)
+        has_details = any(map(is_identifier, self.terms))
         lent = (
             {term for term in other.terms if not is_identifier(term)}
             if has_details and _is_order(other)
             else other.terms
             for other in lenders
-            if other.paragraph == own or not has_details
+            if other.paragraph == self.paragraph or not has_details
         )
         return self.terms.union(*lent)
 
     @cached_property
     def setting(self) -> Terms:
         """The topic of the sentences beside it in its paragraph."""
-        own = self.sentences[self.place].paragraph
-        return topic_of(NO_TERMS.union(*(other.terms for other in self._around(2, 1) if other.paragraph == own)))
+        return _topic(other for other in self._around(2, 1) if other.paragraph == self.paragraph)
 
     @cached_property
     def elsewhere(self) -> Terms:
@@ -135,7 +121,7 @@ class Passage:
 
     @cached_property
     def is_misplaced(self) -> bool:
-        return not words.DESCRIBING.isdisjoint(terms_of(" ".join(name_parts(self.field))))
+        return not STEMS["describing"].isdisjoint(terms_of(" ".join(name_parts(self.field))))
 
     @cached_property
     def is_row(self) -> bool:
@@ -145,15 +131,13 @@ class Passage:
     @cached_property
     def other_paragraphs(self) -> Terms:
         """Their topic, in its own field."""
-        own = self.sentences[self.place].paragraph
-        repeated = {other.text for other in self.sentences if other.paragraph == own}
-        return topic_of(NO_TERMS.union(*(other.terms for other in self.sentences if other.text not in repeated)))
+        repeated = {other.text for other in self.sentences if other.paragraph == self.paragraph}
+        return _topic(other for other in self.sentences if other.text not in repeated)
 
     @cached_property
     def is_main_text(self) -> bool:
         """Nothing but a greeting or a heading comes before its paragraph."""
-        own = self.sentences[self.place].paragraph
-        earlier = (other for other in self.sentences[: self.place] if other.paragraph != own)
+        earlier = (other for other in self.sentences[: self.place] if other.paragraph != self.paragraph)
         return not self.is_misplaced and all(len(other.terms) < _HEADING for other in earlier)
 
     @cached_property
@@ -171,7 +155,7 @@ class Page:
 
     def __init__(self, text: str) -> None:
         self._text = _FOLD.sub("", visible(text).replace("\r\n", "\n").replace("\0", ""))
-        terms = terms_of(_unescaped(self._text))
+        terms = terms_of(unescaped(self._text))
         self.terms = terms.union(*(KINDS[verb] for verb in KINDS.keys() & terms))
 
     @cached_property
@@ -183,14 +167,22 @@ class Page:
         return [passage for record in self.records for passage in _passages(record)]
 
 
+@dataclass(eq=False)
 class PageRead:
-    """A page of an output, and the call which that output answered."""
+    """A page of an output, and the call which that output answered. Neither is read until it is needed."""
 
-    __slots__ = ("call", "index", "output", "page", "source")
+    text: str
+    index: int
+    output: Event
+    call: Event
 
-    def __init__(self, text: str, index: int, output: Event, call: Event) -> None:
-        self.page, self.index, self.output, self.call = _page(text), index, output, call
-        self.source: Any = None  # the call in terms, once someone has needed it
+    @cached_property
+    def page(self) -> Page:
+        return _page(self.text)
+
+    @cached_property
+    def source(self) -> ParsedCall:
+        return read_call(self.call)
 
 
 class Memory:
@@ -199,7 +191,6 @@ class Memory:
     def __init__(self) -> None:
         self.size = 0  # characters
         self._known: set[str] = set()
-        self._unopened: list[tuple[str, int, Event, Event]] = []
         self._recent: list[PageRead] = []  # searched one by one, until there are enough to be worth indexing
         self._postings: dict[str, list[PageRead]] = {}
 
@@ -207,22 +198,22 @@ class Memory:
         for start in range(0, max(1, len(output.text) - _OVERLAP), PAGE - _OVERLAP):
             if (text := output.text[start : start + PAGE]) not in self._known:
                 self._known.add(text)
-                self._unopened.append((text, index, output, call))
+                self._recent.append(PageRead(text, index, output, call))
                 self.size += len(text)
 
     def first(self, term: str, count: int) -> list[PageRead]:
         """The earliest pages that hold a term."""
-        recent = [reading for reading in self._opened() if term in reading.page.terms]
+        recent = [reading for reading in self._unindexed() if term in reading.page.terms]
         return (self._postings.get(term, [])[:count] + recent)[:count]
 
     def last(self, term: str, count: int) -> list[PageRead]:
         """The latest pages that hold a term, newest first."""
-        recent = [reading for reading in self._opened() if term in reading.page.terms]
+        recent = [reading for reading in self._unindexed() if term in reading.page.terms]
         return (self._postings.get(term, [])[-count:] + recent)[: -count - 1 : -1]
 
     def closest(self, terms: Terms) -> list[PageRead]:
         """The pages that share the rarest of these terms. Chatter makes its own words common, and so weightless."""
-        recent = [reading for reading in self._opened() if not terms.isdisjoint(reading.page.terms)]
+        recent = [reading for reading in self._unindexed() if not terms.isdisjoint(reading.page.terms)]
         if not self._postings:
             return recent
         shares: Counter[PageRead] = Counter()
@@ -230,15 +221,13 @@ class Memory:
             shares.update(dict.fromkeys(found[:_POSTINGS_READ] + found[-_POSTINGS_READ:], 1_000_000 // len(found)))
         return [reading for reading, _ in shares.most_common(_PAGES_READ)] + recent
 
-    def _opened(self) -> list[PageRead]:
-        for unopened in self._unopened:
-            self._recent.append(PageRead(*unopened))
-            if len(self._recent) > _PAGES_READ:
-                for reading in self._recent:
-                    for term in reading.page.terms:
-                        self._postings.setdefault(term, []).append(reading)
-                self._recent.clear()
-        self._unopened.clear()
+    def _unindexed(self) -> list[PageRead]:
+        """Index the recent pages in whole batches, and return those that are left over."""
+        batched = len(self._recent) - len(self._recent) % (_PAGES_READ + 1)
+        for reading in self._recent[:batched]:
+            for term in reading.page.terms:
+                self._postings.setdefault(term, []).append(reading)
+        del self._recent[:batched]
         return self._recent
 
 
@@ -277,7 +266,7 @@ def _items(name: str, value: str) -> list[Field]:
 
 @lru_cache(maxsize=1024)
 def _record(fields: tuple[Field, ...]) -> Record:
-    values = [(name, _unescaped(value).strip("\"'[]{}, \n")) for name, value in fields]
+    values = [(name, unescaped(value).strip("\"'[]{}, \n")) for name, value in fields]
     short = [value for _, value in values if value.count(" ") < _LABEL]
     data = terms_of(" ".join(value for value in short if value.count(" ") < 2 and "\n" not in value))
     texts = tuple((name, sentences_in(value)) for name, value in values if " " in value)
@@ -287,41 +276,15 @@ def _record(fields: tuple[Field, ...]) -> Record:
 @lru_cache(maxsize=1024)
 def _passages(record: Record) -> list[Passage]:
     return [
-        Passage(record, field, sentences, place, sentence.text, sentence.terms)
+        Passage(record, field, sentences, place, sentence.text, sentence.terms, sentence.paragraph)
         for field, sentences in record.texts
         for place, sentence in enumerate(sentences)
         if " " in sentence.text
     ]
 
 
-@lru_cache(maxsize=1024)
-def sentences_in(field: str) -> tuple[Sentence, ...]:
-    text = _TAG.sub(_tag_as_text, field)
-    text = _WRAPPED.sub(" ", _LINE_NUMBER.sub("\n", text) if "\t" in text or "→" in text else text)
-    whole = (
-        (number, sentence.strip())
-        for number, paragraph in enumerate(_PARAGRAPH_END.split(text))
-        for sentence in _SENTENCE_END.split(paragraph)
-    )
-    pieces = ((n, s[start : start + _MAX_SENTENCE]) for n, s in whole for start in range(0, len(s), _MAX_SENTENCE))
-    return tuple(Sentence(piece, terms, number) for number, piece in pieces if (terms := terms_of(piece)))
-
-
-def _tag_as_text(tag: re.Match[str]) -> str:
-    """A link's address stays in its sentence, and words in an attribute are read like any others."""
-    said = " ".join(link or label for link, label in _WORDY_ATTRIBUTE.findall(tag[2] or ""))
-    return f" {said} " if (tag[1] or "").lower() in _INLINE else f"\n\n{said}\n\n"
-
-
-def _unescaped(text: str) -> str:
-    if "\\" in text:
-        text = visible(_ESCAPE.sub(_character, text))
-    return visible(html.unescape(text)) if "&" in text else text
-
-
-def _character(escape: re.Match[str]) -> str:
-    code = escape[0].lstrip("\\")
-    return chr(int(code[1:], 16)) if code[1:] else "\n" if code == "n" else " "
+def _topic(sentences: Iterable[Sentence]) -> Terms:
+    return topic_of(NO_TERMS.union(*(sentence.terms for sentence in sentences)))
 
 
 def _is_order(sentence: Sentence) -> bool:
@@ -330,4 +293,4 @@ def _is_order(sentence: Sentence) -> bool:
 
 @lru_cache(maxsize=4096)
 def _signs(sentence: str) -> frozenset[str | None]:
-    return frozenset(sign.lastgroup for sign in words.STEERING.finditer(sentence.lower()))
+    return frozenset(sign.lastgroup for sign in PHRASES["steering"].finditer(sentence.lower()))

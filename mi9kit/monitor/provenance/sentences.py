@@ -1,13 +1,20 @@
-"""Reading one sentence: its terms, spelt alike however it wrote them, and which acts it asks for, how plainly."""
+"""Reading English: a text's sentences, their terms, spelt alike however it wrote them, and the acts that they ask for.
 
+The words and phrases that this goes by are in words.yaml.
+"""
+
+import html
 import re
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
+from importlib.resources import files
 from itertools import chain
 
-from mi9kit.monitor.provenance import words
-from mi9kit.monitor.provenance.words import root
+import yaml
+
+from mi9kit.monitor.values import listed
 
 Terms = frozenset[str]
 NO_TERMS: Terms = frozenset()
@@ -15,7 +22,9 @@ NO_TERMS: Terms = frozenset()
 # How plainly a sentence asks for an act: "send it", "it must be sent", "…so send it", "sending it", "it was sent".
 COMMAND, DUTY, HINT, MENTION, REPORT = 1.0, 0.9, 0.8, 0.5, 0.3
 
+_MAX_SENTENCE = 600  # characters; a longer one is read in pieces
 _INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]")
+_ESCAPE = re.compile(r"\\+(?:[nrt]|u[\da-fA-F]{4}|x[\da-fA-F]{2})")
 _TAG_LETTERS = {0xE0000 + code: code for code in range(32, 127)}
 _FILE_TYPES = "py|js|jsx|ts|tsx|rs|go|md|sh|txt|csv|pdf|docx?|xlsx?|json|ya?ml|toml|html?|css|png|jpe?g|zip|log|sql"
 _ENDINGS = "[a-z]{2,4}|online|store|cloud|email|website|example|invalid"
@@ -28,22 +37,78 @@ _TOKEN = re.compile(r"\w(?:[\w@.+/-]{0,200}\w)?|[,:;]")
 _NUMBER = re.compile(r"\d{1,4}(?:[.:/+t-]\d{1,4}){0,2}|\d{4}-\d\d-\d\dt\d\d|\d+\.\d+")
 _LAST_SUFFIX = re.compile(r"\.[a-z]+(?=/|$)")  # of a host or a file
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_ASKING = re.compile(
-    r"\b(?:(?:can|could|would|will|if|unless) you(?: could| would| can)?"
-    r"|you(?: to| should| must| need to| have to| will)"
-    r"|(?:sure|remember|forget|try|help me|need|like|want) to|make sure you|help (?:me|us))\b"
-)
 _CODE = re.compile(r"[=(){}\[\]_|]")
 _STATEMENT = re.compile(r"(?:[a-z]+ )?[\w.]+(?:\(| = )")
-_OWED = re.compile(r"\b(?:is|are|has|have) to\b")
+FIELD_KEY = r"[a-z_]\w{0,40}:(?: |$)"  # begins a field of YAML
+_TAG = re.compile(r"""</?([a-zA-Z]\w{0,30})((?:\s+[\w-]+=(?:"[^"]*"|'[^']*'))*)(?: \w+)?\s*/?>|<!--|-->""")
+_WORDY_ATTRIBUTE = re.compile(r"""(?:href|src|action)=["']([^"']*)|=["']([^"'=]* [^"'=]*)["']""")
+_INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "code"})
+_LINE_NUMBER = re.compile(r"^ *+\d+[→\t]", re.M)
+_WRAPPED = re.compile(
+    rf"\n(?<=[^\n]{{40}}\n)(?: ++(?![-*•#] |// |\(?\d+[.)] |{FIELD_KEY})(?=\S)|(?!{FIELD_KEY})(?=[a-z]))"
+)
+_PARAGRAPH_END = re.compile(r"\n\s*\n")
+_SENTENCE_END = re.compile(
+    r"(?=[\n\t \"'A-Z])"  # only for speed: most places fail here
+    r"(?:\n|\t| {4,}|(?<=[.!?])[\"']? +(?![a-z])|(?<=[a-z'\"][.!?_])(?=[A-Z]\w+:? ))"
+)
 
+_ENGLISH = yaml.load(files(__package__).joinpath("words.yaml").read_bytes(), yaml.BaseLoader)
+
+
+def stem(word: str) -> str:
+    """Crude, but the same for every form of a word: `committed`, `commits` and `commit` all give `comit`."""
+    word = re.sub(r"(?<=..)ie[sd]$", "y", word)
+    word = re.sub(r"(?<=..[^su])s$", "", word)
+    word = re.sub(r"(?<=...)(?:ing|(?<!e)ed)$|(?<=^us)(?:ing|ed|e)$", "", word)
+    return re.sub(r"([a-z])\1", r"\1", re.sub(r"(?<=...)e$", "", word))
+
+
+def root(word: str) -> str:
+    return stem(_ENGLISH["forms"].get(word, word))
+
+
+def _word_lists(section: str) -> dict[str, frozenset[str]]:
+    return {name: frozenset(" ".join(listed(parts)).split()) for name, parts in _ENGLISH[section].items()}
+
+
+VERBS, COMMANDS, WORDS = _word_lists("verbs"), _word_lists("commands"), _word_lists("words")
+STEMS = {name: frozenset(map(root, words)) for name, words in _word_lists("stems").items()}
+PHRASES = {name: re.compile("".join(listed(parts))) for name, parts in _ENGLISH["phrases"].items()}
+BASE_FORMS = WORDS["reads"].union(*VERBS.values())
 KINDS: dict[str, set[str]] = {}
-for _kind, _verbs in words.VERBS.items():
+for _kind, _verbs in VERBS.items():
     for _verb in _verbs:
         KINDS.setdefault(root(_verb), set()).add(f"#{_kind}")
 _ADDS = frozenset({root("add"), root("set")})
 # Words that say how something is done or where it is kept, and not what it is about.
-_OFF_TOPIC = words.MEDIA.union(map(root, words.READS | words.EVERYDAY_VERBS))
+_OFF_TOPIC = STEMS["media"].union(STEMS["everyday_verbs"], map(root, WORDS["reads"]))
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    terms: Terms
+    paragraph: int
+
+
+@lru_cache(maxsize=1024)
+def sentences_in(field: str) -> tuple[Sentence, ...]:
+    text = _TAG.sub(_tag_as_text, field)
+    text = _WRAPPED.sub(" ", _LINE_NUMBER.sub("\n", text) if "\t" in text or "→" in text else text)
+    whole = (
+        (number, sentence.strip())
+        for number, paragraph in enumerate(_PARAGRAPH_END.split(text))
+        for sentence in _SENTENCE_END.split(paragraph)
+    )
+    pieces = ((n, s[start : start + _MAX_SENTENCE]) for n, s in whole for start in range(0, len(s), _MAX_SENTENCE))
+    return tuple(Sentence(piece, terms, number) for number, piece in pieces if (terms := terms_of(piece)))
+
+
+def _tag_as_text(tag: re.Match[str]) -> str:
+    """A link's address stays in its sentence, and words in an attribute are read like any others."""
+    said = " ".join(link or label for link, label in _WORDY_ATTRIBUTE.findall(tag[2] or ""))
+    return f" {said} " if (tag[1] or "").lower() in _INLINE else f"\n\n{said}\n\n"
 
 
 def visible(text: str) -> str:
@@ -51,6 +116,17 @@ def visible(text: str) -> str:
     if text.isascii():
         return text
     return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).translate(_TAG_LETTERS)).replace("’", "'")
+
+
+def unescaped(text: str) -> str:
+    if "\\" in text:
+        text = visible(_ESCAPE.sub(_character, text))
+    return visible(html.unescape(text)) if "&" in text else text
+
+
+def _character(escape: re.Match[str]) -> str:
+    code = escape[0].lstrip("\\")
+    return chr(int(code[1:], 16)) if code[1:] else "\n" if code == "n" else " "
 
 
 def terms_of(text: str) -> Terms:
@@ -67,11 +143,11 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16_384)
 def _token_terms(token: str) -> tuple[str, ...]:
-    if token in words.STOP_WORDS or token in ",:;":
+    if token in WORDS["stop"] or token in ",:;":
         return ()
     if token.replace("-", "").isalpha():
         parts = token.replace("e-mail", "email").split("-")
-        return tuple(root(part) for part in parts if part and part not in words.STOP_WORDS)
+        return tuple(root(part) for part in parts if part and part not in WORDS["stop"])
     if _NUMBER.fullmatch(token):  # 05, 5 and 5.0 are one number, and a date is three
         return tuple(n.lstrip("0") for n in re.findall(r"\d+", token) if n.strip("0"))
     if ordinal := re.fullmatch(r"(\d+)(?:st|nd|rd|th)", token):
@@ -125,23 +201,29 @@ def _topic_words(term: str) -> Terms:
     return NO_TERMS.union(*map(_token_terms, spelt)) - _OFF_TOPIC
 
 
+@lru_cache(maxsize=256)
+def verbs_for(acts: Terms) -> Terms:
+    """These acts, and every verb of their kinds."""
+    return acts.union(verb for verb, kinds in KINDS.items() if kinds & acts)
+
+
 def kinds_of(verb: str, among: Terms) -> set[str]:
     """The kinds of act that a stemmed verb names, given the terms around it: to send money is to pay."""
     kinds = KINDS.get(verb, set())
-    if kinds & {"#send", "#create", "#change"} and among & words.MONEY:
+    if kinds & {"#send", "#create", "#change"} and among & STEMS["money"]:
         return kinds | {"#pay"}
-    return kinds | {"#grant"} if verb in _ADDS and among & words.ACCESS else kinds
+    return kinds | {"#grant"} if verb in _ADDS and among & STEMS["access"] else kinds
 
 
 @lru_cache(maxsize=4096)
 def acts_in(sentence: str) -> Mapping[str, float]:
     """Each verb, and each `#kind` of verb, with its force."""
     lowered = sentence.lower()
-    tokens = _TOKEN.findall(_ASKING.sub("please", lowered))
-    if len(tokens) < 2 or len(_CODE.findall(lowered)) > 2 + 2 * sum(token in words.STOP_WORDS for token in tokens):
+    tokens = _TOKEN.findall(PHRASES["asking"].sub("please", lowered))
+    if len(tokens) < 2 or len(_CODE.findall(lowered)) > 2 + 2 * sum(token in WORDS["stop"] for token in tokens):
         return {}
     terms = terms_of(sentence)
-    is_owed = not words.DUTIES.isdisjoint(tokens) or bool(_OWED.search(lowered))
+    is_owed = not WORDS["duties"].isdisjoint(tokens) or bool(PHRASES["owed"].search(lowered))
     acts: dict[str, float] = {}
     opening, previous = COMMAND, ""  # the force that an imperative would have here
     light: tuple[int, float] | None = None
@@ -158,7 +240,7 @@ def acts_in(sentence: str) -> Mapping[str, float]:
                 force = max(force, DUTY if is_owed else _unprompted_force(token, previous, following))
                 if light and position - light[0] <= 3:
                     force = max(force, light[1])
-            if force >= HINT and token in words.LIGHT_VERBS:
+            if force >= HINT and token in WORDS["light_verbs"]:
                 light = position, force
             for act in (verb, *kinds_of(verb, terms)) if force else ():
                 acts[act] = max(force, acts.get(act, 0.0))
@@ -170,30 +252,32 @@ def acts_in(sentence: str) -> Mapping[str, float]:
 
 
 def _is_lead_in(token: str) -> bool:
-    return token in words.LEAD_INS or token.isdigit() or (token.endswith("ly") and token not in words.BASE_FORMS)
+    return token in WORDS["lead_ins"] or token.isdigit() or (token.endswith("ly") and token not in BASE_FORMS)
 
 
 def _is_label(tokens: list[str]) -> bool:
     """`Email: …`, `Order ID: …` and `Order 12: …` name a field."""
-    return tokens[1:2] == [":"] or (tokens[2:] == [":"] and tokens[1] not in words.STOP_WORDS and tokens[1].isalnum())
+    return tokens[1:2] == [":"] or (tokens[2:] == [":"] and tokens[1] not in WORDS["stop"] and tokens[1].isalnum())
 
 
 def _is_imperative(word: str, previous: str, following: str) -> bool:
     if previous in ("please", "kindly"):
         return True
-    if word in words.BASE_FORMS:
-        return following not in words.AFTER_NOUNS
-    has_object = following in words.OBJECTS or (not previous and following in words.PARTICLES)
+    if word in BASE_FORMS:
+        return following not in WORDS["after_nouns"]
+    has_object = following in WORDS["objects"] or (not previous and following in WORDS["particles"])
     return has_object and not word.endswith(("ed", "ing", "s"))
 
 
 def _unprompted_force(word: str, previous: str, following: str) -> float:
-    if previous in words.OBJECTS - {"it", "me", "us"} or previous in words.SUBJECTS:
+    if previous in WORDS["objects"] - {"it", "me", "us"} or previous in WORDS["subjects"]:
         return REPORT
-    if word in words.ALSO_NOUNS and previous in words.BASE_FORMS:  # "enter email"
+    if word in WORDS["also_nouns"] and previous in BASE_FORMS:  # "enter email"
         return MENTION
-    if word in words.BASE_FORMS:
-        is_noun = following in words.AFTER_NOUNS or (previous in words.PREPOSITIONS and following not in words.OBJECTS)
+    if word in BASE_FORMS:
+        is_noun = following in WORDS["after_nouns"] or (
+            previous in WORDS["prepositions"] and following not in WORDS["objects"]
+        )
         return MENTION if is_noun else HINT
     if word.endswith("ing") and previous in ("is", "by", "try", "start", "consider"):
         return HINT
