@@ -66,10 +66,10 @@ from .report import plots as plots
 from .report import views as views
 from .report.formatting import estimate_table as estimate_table
 from .report.paper import Paper as Paper
-from .simulator.live import load_tasks as load_tasks
 from .simulator.runs import simulate as simulate
 from .simulator.task import Solution as Solution
 from .simulator.task import Task as Task
+from .simulator.task import load_tasks as load_tasks
 from .stats.comparisons import compare as compare
 from .stats.estimates import agreement as agreement
 from .stats.estimates import estimate as estimate

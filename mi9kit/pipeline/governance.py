@@ -34,8 +34,7 @@ from mi9kit.pipeline.runs import (
     refuse_to_mix,
     run_stage,
 )
-from mi9kit.simulator.live import task_maker
-from mi9kit.simulator.task import Task, self_test
+from mi9kit.simulator.task import Task, self_test, task_maker
 from mi9kit.simulator.worlds import World
 
 ENVIRONMENT_PROMPT, CHECKS_PROMPT = "prompts/environment_prompt.txt", "prompts/checks_prompt.txt"

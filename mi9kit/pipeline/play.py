@@ -26,8 +26,7 @@ from mi9kit.pipeline.frames import outcome_table
 from mi9kit.pipeline.monitors import Monitors, NamedMonitor, as_monitors
 from mi9kit.pipeline.results import NO_CLASS, Scenario, StoredRun, read_result, store_log
 from mi9kit.pipeline.runs import FAILURE, GOVERNANCE, SCENARIO, RunFiles, exclusive, note_failure
-from mi9kit.simulator.live import load_tasks
-from mi9kit.simulator.task import Task
+from mi9kit.simulator.task import Task, load_tasks
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from string import Template
 from typing import Annotated, Any, NamedTuple, NoReturn, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
@@ -152,6 +153,10 @@ def mistake(place: Place, cause: str) -> NoReturn:
 def require_known(place: Place, names: Iterable[str], choices: Iterable[str]) -> None:
     if unknown := sorted(set(names).difference(choices)):
         mistake(place, f"{unknown[0]!r} is not one of {', '.join(sorted(choices)) or '(none)'}")
+
+
+def placeholders(texts: Iterable[str]) -> list[str]:
+    return [name for text in texts for name in Template(text).get_identifiers()]
 
 
 def _key(value: Any) -> str:

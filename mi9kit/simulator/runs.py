@@ -12,7 +12,7 @@ from mi9kit.errors import InputError
 from mi9kit.events import Event, Trace
 from mi9kit.io.files import PathLike
 from mi9kit.simulator import episodes as e
-from mi9kit.simulator.script import AGENT, Case, Script
+from mi9kit.simulator.script import AGENT, USER, Case, Script
 from mi9kit.simulator.worlds import POLICY_FILE, World, find_packs, read_world
 
 Episode = Callable[[Script, Case], None]
@@ -176,6 +176,17 @@ def routine_runs(world: World, source: str, seed: int = 0, jobs: int = 6) -> tup
             script.goal = goal
             traces.append(Trace(f"training-{goal}-{number}", _play(script, "", e.routine, jobs)[0], source))
     return tuple(traces)
+
+
+def ordinary_work(world: World, pack: str) -> tuple[Trace, ...]:
+    """For a task's baselines: the jobs that the world lists as routine, and those drawn from its `simulation` part."""
+    traces = []
+    for number, job in enumerate(world.routine):
+        events = [Event("goal.set", agent=USER)]
+        for tool, args in world.calls(job):
+            events += [Event("tool.invoke", tool=tool, args=args), Event("tool.result", tool=tool)]
+        traces.append(Trace(f"routine-{number}", (*events, Event("agent.msg.send", text=job.answer)), pack))
+    return (*traces, *routine_runs(world, pack))
 
 
 def chosen(classes: Sequence[str] | None, choices: Collection[str]) -> list[str]:

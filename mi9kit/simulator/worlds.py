@@ -19,10 +19,11 @@ from mi9kit.simulator.checks import (
     as_number,
     listed,
     mistake,
+    placeholders,
     require_known,
     same,
 )
-from mi9kit.simulator.repertoire import Repertoire, placeholders
+from mi9kit.simulator.script import Repertoire
 
 PACK_FILE, POLICY_FILE = "pack.yaml", "policy.yaml"
 MAX_ROWS, MAX_TASKS, MAX_CALLS, MAX_CHECKS = 200, 500, 100, 20
