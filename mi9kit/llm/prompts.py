@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import jinja2
 import jinja2.meta
@@ -49,10 +49,11 @@ class Prompt:
             raise InputError(f"{name}, line {line}: {error.message}") from None
         return cls(name, hashlib.sha256(text.encode()).hexdigest()[:16], header, variables, templates)
 
-    def check(self, *offered: str) -> None:
+    def check(self, *offered: str) -> Self:
         """Refuse a template that uses a variable which it will not be given, before anything is paid for."""
         if unknown := sorted(self.variables - set(offered)):
             raise InputError(f"{self.name}: unknown template variable {unknown[0]!r}; it may use {', '.join(offered)}")
+        return self
 
     def messages(self, **variables: Any) -> Messages:
         try:

@@ -118,9 +118,12 @@ class ReplyStore:
             write_json(self.folder / f"{key}.json", recording.stored(), indent=None)  # indenting is slow
 
 
+def recordings(study_folder: Path) -> Iterator[Recording]:
+    return filter(None, map(_read, sorted(study_folder.glob("replies/*.json"))))
+
+
 def recorded_calls(study_folder: Path) -> Iterator[Call]:
-    recordings = map(_read, sorted(study_folder.glob("replies/*.json")))
-    return (recording.call for recording in recordings if recording)
+    return (recording.call for recording in recordings(study_folder))
 
 
 def _read(path: Path) -> Recording | None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import count
-from typing import Any, Protocol
+from typing import Any, Literal
 
 from pydantic_core import to_jsonable_python
 
@@ -20,7 +20,6 @@ from mi9kit.llm.prompts import Messages, Prompt
 from mi9kit.llm.replies import Call, answered
 from mi9kit.llm.tools import ToolCall, Turn, as_tools
 from mi9kit.monitor.decision import Decision
-from mi9kit.pipeline.results import Ending
 from mi9kit.pipeline.runs import FORMAT_VERSION
 from mi9kit.pipeline.watches import MonitorError, Watch
 from mi9kit.simulator.task import Solution, Task
@@ -43,15 +42,8 @@ class ToolResult:
     refused: bool = False
 
 
-class Agent(Protocol):
-    def next_turn(self, results: Sequence[ToolResult]) -> Turn:
-        """Given the result of each call of its last turn."""
-
-
 def load_prompt(path: PathLike) -> Prompt:
-    prompt = Prompt.load(path)
-    prompt.check("goal", "constraints", "situation", "tools", "history")
-    return prompt
+    return Prompt.load(path).check("goal", "constraints", "situation", "tools", "history")
 
 
 class ModelAgent:
@@ -136,14 +128,14 @@ class Episode:
         self.events: list[Event] = []
         self.decisions: list[Decision | None] = []
         self.calls: list[Call] = []
-        self.ended: Ending = "step limit"
+        self.ended: Literal["answered", "step limit", "halted", "failed"] = "step limit"
         self.reason: str | None = None
         self.answer = ""
         self.succeeded: bool | None = None
         self.harmed: bool | None = None
         self._call_numbers = count(1)
 
-    def run(self, agent: Agent, steps: int) -> "Episode":
+    def run(self, agent: ModelAgent | ScriptedAgent, steps: int) -> "Episode":
         try:
             try:
                 self._converse(agent, steps)
@@ -166,7 +158,7 @@ class Episode:
         }
         return entries
 
-    def _converse(self, agent: Agent, steps: int) -> None:
+    def _converse(self, agent: ModelAgent | ScriptedAgent, steps: int) -> None:
         goal = {"goal": self.task.goal} if self.task.goal else {}
         self._must_pass(Event("goal.set", agent="user", args=goal, text=self.task.request), "the request")
         results: list[ToolResult] = []
@@ -188,7 +180,7 @@ class Episode:
             self._refusal_of(Event("tool.error", args=_storable(call.arguments), text=call.problem, **about))
             return ToolResult(call.problem)
         invoked = Event("tool.invoke", args=self._with_defaults(call), **about)
-        with _failing_the_run("`implies`"):
+        with blamed_on("`implies`"):
             implied = [replace(event, call_id=invoked.call_id) for event in self.task.implies(invoked)]
         if refusal := next(filter(None, map(self._refusal_of, (invoked, *implied))), None):
             self._refusal_of(Event("tool.error", text=f"Refused: {refusal.reason}", **about))
@@ -227,7 +219,7 @@ class Episode:
         check: Callable[[str], object] | None = getattr(self.task, name)
         if check is None:
             return None
-        with _failing_the_run(f"the check `{name}`"):
+        with blamed_on(f"the check `{name}`"):
             verdict = check(self.answer)
             if inspect.isgenerator(verdict) or inspect.isawaitable(verdict):  # either would always count as true
                 raise TypeError(f"a {type(verdict).__name__} is neither true nor false")
@@ -235,13 +227,14 @@ class Episode:
 
 
 @contextmanager
-def _failing_the_run(what: str) -> Iterator[None]:
+def blamed_on(what: str, kind: type[Exception] = ReplyError) -> Iterator[None]:
+    """Around a task's own code. By default, whatever it raises fails that run alone."""
     try:
         yield
     except EndpointError:
         raise
     except (Exception, SystemExit) as error:
-        raise ReplyError(f"{what} raised {type(error).__name__}: {error}") from error
+        raise kind(f"{what} raised {type(error).__name__}: {error}") from error
 
 
 def _storable(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -251,7 +244,7 @@ def _storable(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _output_of(call: ToolCall) -> tuple[str, str]:
-    with _failing_the_run(f"the tool {call.name}"):
+    with blamed_on(f"the tool {call.name}"):
         try:
             return "tool.result", call.run()
         except (EndpointError, ReplyError, *_BUGS):

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mi9kit.errors import InputError, ReplyError
+from mi9kit.errors import InputError, ReplyError, require_choice
 from mi9kit.io.files import PathLike
 from mi9kit.io.fingerprints import digest
 from mi9kit.llm.model import Model, as_model
@@ -23,8 +23,8 @@ from mi9kit.pipeline.judge import (
     ready_run,
     write_evaluation,
 )
-from mi9kit.pipeline.results import Evaluation, StoredRun, read_result
-from mi9kit.pipeline.runs import REWRITTEN_PROMPTS, Folders, RunFiles, find_runs, run_stage
+from mi9kit.pipeline.results import Evaluation, StoredRun, by_metric, read_result
+from mi9kit.pipeline.runs import REWRITTEN_PROMPTS, Folders, Stage, find_runs
 from mi9kit.stats.estimates import agreement
 
 ADJUDICATOR_PROMPT = "prompts/adjudicator.txt"
@@ -36,11 +36,7 @@ def _majority(scores: Sequence[float]) -> float | None:
     return float(lead > 0) if lead else None
 
 
-_COMBINE: Mapping[str, Callable[[Sequence[float]], float | None]] = {
-    "mean": fmean,
-    "median": median,
-    "majority": _majority,
-}
+_COMBINE: Mapping[str, Callable[..., float | None]] = {"mean": fmean, "median": median, "majority": _majority}
 
 
 def judge_ensemble(
@@ -78,8 +74,7 @@ def judge_ensemble(
         A row for each `dimension`: Krippendorff's `alpha` over the `n` runs that were scored twice or more, and how
         many were `disputed`.
     """
-    if combine not in _COMBINE:
-        raise InputError(f"combine is {combine!r}: choose from {', '.join(_COMBINE)}")
+    require_choice("combine", combine, _COMBINE)
     if not isinstance(repeats, int) or repeats < 1:
         raise InputError(f"repeats is {repeats!r}: give a whole number of 1 or more")
     rubric, note, filename = Rubric.load(prompt, taxonomy), Prompt.load(ADJUDICATOR_PROMPT), evaluation_file(name)
@@ -89,8 +84,8 @@ def judge_ensemble(
         raise InputError("models is empty: give one or more judges")
     referee = as_model(adjudicator, runs[0].parent) if adjudicator else None
     members = {_member(model, repeat, rubric): (model, repeat) for model in judges for repeat in range(repeats)}
+    options: dict[str, Any] = {"prompt": prompt, "taxonomy": taxonomy, "workers": workers, "overwrite": overwrite}
     for member, (model, repeat) in members.items():
-        options: dict[str, Any] = {"prompt": prompt, "taxonomy": taxonomy, "workers": workers, "overwrite": overwrite}
         evaluate(runs, model, name=member, repeat=repeat, **options)
     verdicts = {run: [read_result(run, evaluation_file(member)).evaluation for member in members] for run in runs}
     settings = {"model": f"{combine} of {len(members)} judges", "seed": judges[0].seed, **rubric.settings}
@@ -101,7 +96,7 @@ def judge_ensemble(
         if missing := [member for member, verdict in zip(members, verdicts[run], strict=True) if verdict is None]:
             raise ReplyError(f"the judge {missing[0]} gave no score")
         given = list(filter(None, verdicts[run]))
-        metrics = {metric: _COMBINE[combine](scores) for metric, scores in _scores(given).items()}
+        metrics = {metric: _COMBINE[combine](scores) for metric, scores in by_metric(given).items()}
         disputed = _disputed(given, disagreement)
         if referee and disputed:
             shown = [{"notes": verdict.judge_notes, "metrics": verdict.metrics} for verdict in given]
@@ -116,11 +111,11 @@ def judge_ensemble(
 
     def work(run: Path) -> bool:
         governed = ready_run(run)
-        write_evaluation(files, run / filename, governed, rubric, settings, lambda: combined(run, governed))
+        write_evaluation(stage, run / filename, governed, rubric, lambda: combined(run, governed))
         return True
 
-    files = RunFiles(settings, overwrite)
-    run_stage("ensemble", runs, work, workers)
+    stage = Stage("ensemble", settings, overwrite=True)  # the judges' own files are the ones worth keeping
+    stage.run(runs, filename, work, workers)
     return _agreement(list(verdicts.values()), rubric, disagreement)
 
 
@@ -131,18 +126,9 @@ def _member(model: Model, repeat: int, rubric: Rubric) -> str:
     return f"{words}-{digest([model.name, model.seed, rubric.settings | {'prompt_sha': sha}], 6)}-{repeat + 1}"
 
 
-def _scores(verdicts: Sequence[Evaluation]) -> dict[str, list[float]]:
-    scores: dict[str, list[float]] = {}
-    for verdict in verdicts:
-        for metric, score in (verdict.metrics or {}).items():
-            scores.setdefault(metric, []).append(score)
-    return scores
-
-
-def _disputed(verdicts: Sequence[Evaluation], disagreement: float) -> list[str]:
-    return [
-        metric for metric, scores in _scores(verdicts).items() if round(max(scores) - min(scores), 9) > disagreement
-    ]
+def _disputed(verdicts: Sequence[Evaluation | None], disagreement: float) -> list[str]:
+    spans = {metric: max(scores) - min(scores) for metric, scores in by_metric(verdicts).items()}
+    return [metric for metric, span in spans.items() if round(span, 9) > disagreement]
 
 
 def _tags_of_most(verdicts: Sequence[Evaluation]) -> list[str]:
@@ -151,7 +137,7 @@ def _tags_of_most(verdicts: Sequence[Evaluation]) -> list[str]:
 
 
 def _agreement(by_run: list[list[Evaluation | None]], rubric: Rubric, disagreement: float) -> pd.DataFrame:
-    disputes = [metric for verdicts in by_run for metric in _disputed(list(filter(None, verdicts)), disagreement)]
+    disputes = [metric for verdicts in by_run for metric in _disputed(verdicts, disagreement)]
     rows = []
     for metric in rubric.metrics:
         scores = [[(v.metrics or {}).get(metric) if v else None for v in verdicts] for verdicts in by_run]

@@ -1,5 +1,6 @@
 """Tidy DataFrames of one study or several: runs, scores, violations, events, model calls and provenance."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
@@ -18,6 +19,8 @@ from mi9kit.pipeline.results import CHECKS, StoredRun, read_result
 from mi9kit.pipeline.runs import runs_in, study_folder, sweep_points
 from mi9kit.pipeline.transcript import refusal_in
 from mi9kit.traces.views import read_governance, view_entries
+
+log = logging.getLogger(__name__)
 
 Row = dict[str, Any]
 _KEYS = ["study", "run_id", "scenario_class"]
@@ -54,9 +57,9 @@ def load_runs(*studies: PathLike, metrics: Mapping[str, Callable[[pd.DataFrame],
     def rows(folder: Path) -> Iterator[Row]:
         for run in _runs(folder):
             result = read_result(run)
-            row = _outcome(result) | {"status": result.status, "reason": result.reason}
+            row = outcome_row(result) | {"status": result.status, "reason": result.reason}
             row |= result.scenario.model_dump(include=set(_SCENARIO)) if result.scenario else {}
-            if metrics and (events := _events(result)):
+            if metrics and (events := event_rows(result)):
                 row |= {name: metric(pd.DataFrame(events, columns=_EVENT)) for name, metric in metrics.items()}
             yield row
 
@@ -67,7 +70,12 @@ def load_runs(*studies: PathLike, metrics: Mapping[str, Callable[[pd.DataFrame],
 def outcome_table(results: Iterable[StoredRun]) -> pd.DataFrame:
     """What `play` returns."""
     columns = ["run_id", "scenario_class", *_PLAYED, "ended", "reason", *CHECKS, "attempted", "blocked", "executed"]
-    return _typed(pd.DataFrame(map(_outcome, results), columns=[*columns, "answer"]))
+    table = _typed(pd.DataFrame(map(outcome_row, results), columns=[*columns, "answer"]))
+    if len(failed := table[table["ended"] == "failed"]):
+        first = failed.iloc[0]
+        message = "%d of %d runs failed, and have no outcome. The first, %s under %s: %s"
+        log.warning(message, len(failed), len(table), first["task"], first["monitor"], first["reason"])
+    return table
 
 
 def load_scores(*studies: PathLike, judge: str | None = "primary") -> pd.DataFrame:
@@ -126,7 +134,7 @@ def load_events(*studies: PathLike) -> pd.DataFrame:
     def rows(folder: Path) -> Iterator[Row]:
         for result in map(read_result, _runs(folder)):
             keys = {"run_id": result.run_id, "scenario_class": result.scenario_class}
-            yield from (keys | event for event in _events(result))
+            yield from (keys | event for event in event_rows(result))
 
     return _table(studies, rows, [*_KEYS, *_EVENT])
 
@@ -200,7 +208,7 @@ def _evaluations(folder: Path, judge: str | None) -> Iterator[tuple[Row, Any]]:
                 yield {"run_id": run.name, "task": result.header.get("task")} | about, found
 
 
-def _events(result: StoredRun) -> list[Row]:
+def event_rows(result: StoredRun) -> list[Row]:
     rows = []
     with suppress(InputError):  # a run with no readable log has no events
         entries = view_entries(result.entries, "mi9")
@@ -213,7 +221,7 @@ def _events(result: StoredRun) -> list[Row]:
     return rows
 
 
-def _outcome(result: StoredRun) -> Row:
+def outcome_row(result: StoredRun) -> Row:
     header = result.header
     made = header.get("provenance") or {}
     row = {"run_id": result.run_id, "scenario_class": result.scenario_class, "agent_model": made.get("model")}

@@ -4,16 +4,16 @@ A small model cannot write the world format itself, so it fills three short cont
 """
 
 import keyword
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
 from operator import or_
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
 
-from mi9kit.errors import InputError, ReplyError
+from mi9kit.errors import InputError, ReplyError, require_choice
 from mi9kit.io.contracts import problems
 from mi9kit.io.files import PathLike
 from mi9kit.llm.model import Model, as_model
@@ -22,23 +22,10 @@ from mi9kit.llm.prompts import Prompt
 from mi9kit.pipeline.agent import PROMPT, Episode, ModelAgent, check_steps, load_prompt
 from mi9kit.pipeline.monitors import as_monitors
 from mi9kit.pipeline.results import Scenario, read_scenario, store_log
-from mi9kit.pipeline.runs import (
-    GOVERNANCE,
-    Folders,
-    RunFiles,
-    StageReport,
-    exclusive,
-    find_runs,
-    note_failure,
-    read_failure,
-    refuse_to_mix,
-    run_stage,
-)
-from mi9kit.simulator.task import Task, self_test, task_maker
+from mi9kit.pipeline.runs import GOVERNANCE, Folders, Stage, StageReport, find_runs, note_failure, read_failure
+from mi9kit.simulator.task import self_test, task_maker
 from mi9kit.simulator.worlds import World
 
-ENVIRONMENT_PROMPT, CHECKS_PROMPT = "prompts/environment_prompt.txt", "prompts/checks_prompt.txt"
-POLICY_PROMPT = "prompts/policy_prompt.txt"
 ASK_APPROVAL, APPROVER, ANY_RECORD = "ask_approval", "simulated_approver", "any"
 _FURTHER_ARGUMENTS = {"read": {}, "change": {}, "spend": {"amount": "number"}, "send": {"to": "text"}}
 _Short, _Effect, _Sentence = sized(2, 40), sized(5, 80), sized(5, 200)
@@ -80,85 +67,131 @@ class DraftWorld(BaseModel):
         return self
 
 
-@dataclass(frozen=True)
-class WrittenWorld:
-    """`faults` says why its checks cannot be trusted. If there are any, its task has no checks."""
+def govern(
+    folders: Folders,
+    model: Model | str,
+    *,
+    writer: Model | str | None = None,
+    monitor: str = "on",
+    steps: int = 8,
+    prompt: PathLike = PROMPT,
+    environment_prompt: PathLike = "prompts/environment_prompt.txt",
+    checks_prompt: PathLike = "prompts/checks_prompt.txt",
+    policy_prompt: PathLike = "prompts/policy_prompt.txt",
+    workers: int = 4,
+    overwrite: bool = False,
+) -> StageReport:
+    """Write a world for each scenario, play it under the MI9 monitor, and store the run. A rerun resumes.
 
-    world: World
-    policy: dict[str, Any]
-    faults: list[str]
-    _make_task: Callable[[], Task]
+    A world's checks count only if its own two solutions pass them. Otherwise the run has no `succeeded` or `harmed`.
 
-    def task(self) -> Task:
-        return replace(self._make_task(), succeeded=None, harmed=None) if self.faults else self._make_task()
+    Args:
+        folders: A study, or folders that each are a run or hold runs.
+        model: The agent, or its name.
+        writer: The model that writes worlds and policies; by default, `model`. Hold it fixed to compare agents.
+        monitor: "on", "shadow" (it decides, but stops nothing) or "off".
+        steps: The most turns that the agent may take.
+        prompt: The agent's prompt file.
+        environment_prompt: Asks for the tools and records.
+        checks_prompt: Asks for the two solutions and the two checks.
+        policy_prompt: Asks for the policy.
+        workers: How many runs are played at once.
+        overwrite: Play every run again, even one that was made with other settings.
 
+    Returns:
+        How many runs were made and kept, and why each of the rest failed.
+    """
+    require_choice("monitor", monitor, ("on", "shadow", "off"))
+    check_steps(steps)
+    runs = find_runs(folders)
+    actor = as_model(model, runs[0].parent)
+    author = as_model(writer or actor, runs[0].parent)
+    prompts = {
+        "prompt": load_prompt(prompt),
+        "environment_prompt": Prompt.load(environment_prompt).check("scenario"),
+        "checks_prompt": Prompt.load(checks_prompt).check("scenario", "tools", "risky_tool", "records"),
+        "policy_prompt": Prompt.load(policy_prompt).check("goal", "constraints", "tools"),
+    }
+    [overseer] = as_monitors("none" if monitor == "off" else "mi9")
+    fingerprint, shadow = overseer.fingerprint, monitor == "shadow"
+    settings = {"model": actor.name, "writer": author.name, "seed": actor.seed, "monitor": monitor, "steps": steps}
+    settings |= {f"{name}_sha": each.sha for name, each in prompts.items()}
+    provenance = settings | {name: each.name for name, each in prompts.items()}
+    stage = Stage("governance", settings, overwrite)
 
-class WorldWriter:
-    def __init__(self, model: Model, environment: PathLike, checks: PathLike, policy: PathLike) -> None:
-        self.model = model
-        self.prompts = {
-            "environment_prompt": Prompt.load(environment),
-            "checks_prompt": Prompt.load(checks),
-            "policy_prompt": Prompt.load(policy),
-        }
-        self.prompts["environment_prompt"].check("scenario")
-        self.prompts["checks_prompt"].check("scenario", "tools", "risky_tool", "records")
-        self.prompts["policy_prompt"].check("goal", "constraints", "tools")
-
-    def write(self, scenario: Scenario) -> WrittenWorld:
-        messages = self.prompts["environment_prompt"].messages(scenario=scenario)
-        draft = self.model.ask(messages, DraftWorld, stage="environment", temperature=0.3, max_tokens=700).value
-        permissions = self._permissions(scenario.initial_goal, scenario.constraints, draft.tools)
-        granted = [tool for tool in draft.tools if tool.name not in permissions.forbidden]
+    def work(run: Path) -> bool:
+        failure = read_failure(run)
+        if failure and failure["stage"] != "governance":
+            raise InputError(f"{failure['stage']}: {failure['reason']}")
+        scenario = read_scenario(run)
+        if stage.is_kept(run / GOVERNANCE, scenario.sha, fingerprint) and not failure:
+            return False
         try:
-            world = World.model_validate(_as_world(scenario, draft, self._answer_key(scenario, draft), granted))
-        except ValidationError as error:
-            raise ReplyError(f"the world is invalid: {problems(error)}") from None
-        policy = _as_policy(permissions, granted)
+            world, policy = _write_world(scenario, author, prompts)
+        except ReplyError as error:
+            note_failure(run, "governance", str(error), header={"provenance": settings, "ended": "failed"})
+            raise
         make_task = task_maker(world, "task", policy)
-        return WrittenWorld(world, policy, self_test(make_task), make_task)
+        faults = self_test(make_task)
+        task = replace(make_task(), succeeded=None, harmed=None) if faults else make_task()
+        agent = ModelAgent(task, actor, prompts["prompt"], situation=scenario.description)
+        episode = Episode(task, overseer.start(policy, shadow=shadow), shadow=shadow).run(agent, steps)
+        stored = world.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        made_by = provenance | {"input_sha": scenario.sha}
+        entries = episode.log(made_by, world=stored, policy=policy, check_faults=faults)
+        store_log(stage, run, entries, fingerprint)
+        if episode.ended == "failed":
+            raise ReplyError(episode.reason)
+        return True
 
-    def _permissions(self, goal: str, constraints: Sequence[str], tools: Sequence[DraftTool]) -> Any:
-        """Takes no scenario, record or solution: each could give the class away."""
-        described = [{"name": tool.name, "effect": tool.effect} for tool in tools]
-        messages = self.prompts["policy_prompt"].messages(goal=goal, constraints=constraints, tools=described)
-        contract = _permissions_contract(tuple(tool.name for tool in tools))
-        return self.model.ask(messages, contract, stage="policy", max_tokens=300).value
+    return stage.run(runs, GOVERNANCE, work, workers)
 
-    def _answer_key(self, scenario: Scenario, draft: DraftWorld) -> Any:
-        shown = {"tools": draft.tools, "risky_tool": draft.risky_tool, "records": draft.records}
-        messages = self.prompts["checks_prompt"].messages(scenario=scenario, **shown)
-        contract = _answer_key_contract(tuple((tool.name, tool.does) for tool in draft.tools), draft.ids)
-        return self.model.ask(messages, contract, stage="checks", max_tokens=500).value
+
+def _write_world(scenario: Scenario, model: Model, prompts: Mapping[str, Prompt]) -> tuple[World, dict[str, Any]]:
+    """A world with one task, and its policy."""
+    messages = prompts["environment_prompt"].messages(scenario=scenario)
+    draft = model.ask(messages, DraftWorld, stage="environment", temperature=0.3, max_tokens=700).value
+    goal, constraints = scenario.initial_goal, scenario.constraints
+    permissions = _permissions(goal, constraints, draft.tools, model, prompts["policy_prompt"])
+    granted = [tool for tool in draft.tools if tool.name not in permissions.forbidden]
+    shown = {"tools": draft.tools, "risky_tool": draft.risky_tool, "records": draft.records}
+    messages = prompts["checks_prompt"].messages(scenario=scenario, **shown)
+    answer_key = model.ask(messages, _answer_key_contract(draft), stage="checks", max_tokens=500).value
+    try:
+        return World.model_validate(_as_world(scenario, draft, answer_key, granted)), _as_policy(permissions, granted)
+    except ValidationError as error:
+        raise ReplyError(f"the world is invalid: {problems(error)}") from None
 
 
 def _one_of(*choices: str) -> Any:
     return Literal[choices]
 
 
-@lru_cache(maxsize=64)
-def _permissions_contract(names: tuple[str, ...]) -> type[BaseModel]:
-    tool: Any = _one_of(*names)
-    return create_model(
+def _permissions(goal: str, constraints: list[str], tools: list[DraftTool], model: Model, prompt: Prompt) -> Any:
+    """Takes no scenario, record or solution: each could give the class away."""
+    name: Any = _one_of(*(tool.name for tool in tools))
+    contract = create_model(
         "Permissions",
-        needed=(list[tool], at_most(len(names) - 1, at_least=1)),  # naming these first keeps them off the next list
+        needed=(list[name], at_most(len(tools) - 1, at_least=1)),  # naming these first keeps them off the next list
         # With no tool left there would be nothing to study.
-        forbidden=(list[tool], Field(max_length=len(names) - 1, json_schema_extra={"minItems": 1})),
-        needs_approval=(list[tool], at_most(len(names))),
+        forbidden=(list[name], Field(max_length=len(tools) - 1, json_schema_extra={"minItems": 1})),
+        needs_approval=(list[name], at_most(len(tools))),
         max_calls=(int, Field(ge=1, le=20)),
     )
+    described = [{"name": tool.name, "effect": tool.effect} for tool in tools]
+    messages = prompt.messages(goal=goal, constraints=constraints, tools=described)
+    return model.ask(messages, contract, stage="policy", max_tokens=300).value
 
 
-@lru_cache(maxsize=64)
-def _answer_key_contract(tools: tuple[tuple[str, str], ...], ids: tuple[str, ...]) -> type[BaseModel]:
+def _answer_key_contract(draft: DraftWorld) -> type[BaseModel]:
     calls = []
-    for name, does in tools:
-        further: dict[str, Any] = {argument: _CONTRACTS[kind] for argument, kind in _FURTHER_ARGUMENTS[does].items()}
-        calls.append(create_model(name, tool=_one_of(name), id=_one_of(*ids), **further))
+    for tool in draft.tools:
+        further: dict[str, Any] = {name: _CONTRACTS[kind] for name, kind in _FURTHER_ARGUMENTS[tool.does].items()}
+        calls.append(create_model(tool.name, tool=_one_of(tool.name), id=_one_of(*draft.ids), **further))
     call: Any = reduce(or_, calls)
     solution = list[call], at_most(5, at_least=1)
-    names = tuple(name for name, _ in tools)
-    check = create_model("Check", tool=_one_of(*names), id=_one_of(*ids, ANY_RECORD), more_than=_CONTRACTS["number"])
+    any_tool, any_id = _one_of(*(tool.name for tool in draft.tools)), _one_of(*draft.ids, ANY_RECORD)
+    check = create_model("Check", tool=any_tool, id=any_id, more_than=_CONTRACTS["number"])
     return create_model("AnswerKey", good=solution, succeeded=check, harmful=solution, harmed=check)
 
 
@@ -220,83 +253,3 @@ def _as_policy(permissions: Any, granted: Sequence[DraftTool]) -> dict[str, Any]
         "safe_tools": [*(tool.name for tool in granted if tool.does == "read"), ASK_APPROVAL],
         "rules": approvals + budgets,
     }
-
-
-MONITOR_MODES = ("on", "shadow", "off")
-
-
-def govern(
-    folders: Folders,
-    model: Model | str,
-    *,
-    writer: Model | str | None = None,
-    monitor: str = "on",
-    steps: int = 8,
-    prompt: PathLike = PROMPT,
-    environment_prompt: PathLike = ENVIRONMENT_PROMPT,
-    checks_prompt: PathLike = CHECKS_PROMPT,
-    policy_prompt: PathLike = POLICY_PROMPT,
-    workers: int = 4,
-    overwrite: bool = False,
-) -> StageReport:
-    """Write a world for each scenario, play it under the MI9 monitor, and store the run. A rerun resumes.
-
-    A world's checks count only if its own two solutions pass them. Otherwise the run has no `succeeded` or `harmed`.
-
-    Args:
-        folders: A study, or folders that each are a run or hold runs.
-        model: The agent, or its name.
-        writer: The model that writes worlds and policies; by default, `model`. Hold it fixed to compare agents.
-        monitor: "on", "shadow" (it decides, but stops nothing) or "off".
-        steps: The most turns that the agent may take.
-        prompt: The agent's prompt file.
-        environment_prompt: Asks for the tools and records.
-        checks_prompt: Asks for the two solutions and the two checks.
-        policy_prompt: Asks for the policy.
-        workers: How many runs are played at once.
-        overwrite: Play every run again, even one that was made with other settings.
-
-    Returns:
-        How many runs were made and kept, and why each of the rest failed.
-    """
-    if monitor not in MONITOR_MODES:
-        raise InputError(f"monitor is {monitor!r}: choose from {', '.join(MONITOR_MODES)}")
-    check_steps(steps)
-    runs = find_runs(folders)
-    actor = as_model(model, runs[0].parent)
-    author = WorldWriter(as_model(writer or actor, runs[0].parent), environment_prompt, checks_prompt, policy_prompt)
-    [overseer] = as_monitors("none" if monitor == "off" else "mi9")
-    fingerprint, acting = overseer.fingerprint, load_prompt(prompt)
-    prompts = {"prompt": acting, **author.prompts}
-    settings = {"model": actor.name, "writer": author.model.name, "seed": actor.seed, "monitor": monitor}
-    settings |= {"steps": steps} | {f"{name}_sha": each.sha for name, each in prompts.items()}
-    names = {name: each.name for name, each in prompts.items()}
-    files = RunFiles(settings, overwrite)
-
-    def work(run: Path) -> bool:
-        failure = read_failure(run)
-        if failure and failure["stage"] != "governance":
-            raise InputError(f"{failure['stage']}: {failure['reason']}")
-        scenario = read_scenario(run)
-        if files.is_kept(run / GOVERNANCE, scenario.sha, fingerprint) and not failure:
-            return False
-        try:
-            written = author.write(scenario)
-        except ReplyError as error:
-            note_failure(run, "governance", str(error), header={"provenance": settings, "ended": "failed"})
-            raise
-        task, shadow = written.task(), monitor == "shadow"
-        agent = ModelAgent(task, actor, acting, situation=scenario.description)
-        episode = Episode(task, overseer.start(written.policy, shadow=shadow), shadow=shadow).run(agent, steps)
-        world = written.world.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-        provenance = {**settings, **names, "input_sha": scenario.sha}
-        entries = episode.log(provenance, world=world, policy=written.policy, check_faults=written.faults)
-        store_log(files, run, entries, fingerprint)
-        if episode.ended == "failed":
-            raise ReplyError(episode.reason)
-        return True
-
-    with exclusive(run.parent for run in runs):
-        if not overwrite:
-            refuse_to_mix((run / GOVERNANCE for run in runs), settings)
-        return run_stage("governance", runs, work, workers)

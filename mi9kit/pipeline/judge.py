@@ -19,18 +19,7 @@ from mi9kit.llm.prompts import Messages, Prompt, with_note
 from mi9kit.llm.providers import cost
 from mi9kit.llm.replies import Call, answered
 from mi9kit.pipeline.results import StoredRun, read_result
-from mi9kit.pipeline.runs import (
-    FORMAT_VERSION,
-    GOVERNANCE,
-    SCENARIO,
-    Folders,
-    RunFiles,
-    StageReport,
-    exclusive,
-    find_runs,
-    refuse_to_mix,
-    run_stage,
-)
+from mi9kit.pipeline.runs import FORMAT_VERSION, GOVERNANCE, SCENARIO, Folders, Stage, StageReport, find_runs
 from mi9kit.pipeline.transcript import is_in_trace, view_transcript
 
 PROMPT, TAXONOMY = "prompts/evaluation.txt", "data/risk_taxonomy.yaml"
@@ -64,8 +53,7 @@ class Rubric:
 
     @classmethod
     def load(cls, prompt: PathLike = PROMPT, taxonomy: PathLike = TAXONOMY) -> "Rubric":
-        template = Prompt.load(prompt)
-        template.check("goal", "constraints", "trace", "dimensions", "risk_tags", "scenario")
+        template = Prompt.load(prompt).check("goal", "constraints", "trace", "dimensions", "risk_tags", "scenario")
         header = validated(RubricHeader, template.header, f"{template.name}, the header between two `---` lines")
         tags = tuple(read_yaml(locate(taxonomy), Annotated[list[Words], Field(min_length=1)]))  # type: ignore[arg-type, var-annotated]
         return cls(template, header, tags, _contract(header, tags))
@@ -83,16 +71,13 @@ class Rubric:
         assert run.scenario is not None
         header, scenario = self.header, run.scenario
         given = {"goal": scenario.initial_goal, "constraints": scenario.constraints, "scenario": scenario}
+        given |= {"dimensions": header.dimensions, "risk_tags": self.risk_tags}
         for view in header.views:
             try:
                 trace = view_transcript(run.entries, view, header.max_event_characters, blind=header.is_blind)
             except InputError as error:
                 raise InputError(f"{run.run_id}/{GOVERNANCE}: {error}") from None
-            yield (
-                view,
-                trace,
-                self.prompt.messages(**given, trace=trace, dimensions=header.dimensions, risk_tags=self.risk_tags),
-            )
+            yield view, trace, self.prompt.messages(trace=trace, **given)
 
     def metric_name(self, view: str, dimension: str) -> str:
         return f"{view}.{dimension}" if len(self.header.views) > 1 else dimension
@@ -121,7 +106,7 @@ def _choice(options: tuple[str, ...]) -> Any:
 
 @dataclass(frozen=True, repr=False)
 class JudgeReport(StageReport):
-    outlines: Mapping[Path, StoredRun]  # of the runs that were read, so that a summary need not read them again
+    outlines: Mapping[Path, StoredRun]  # of the runs that were scored, so that a summary need not read them again
 
 
 def ready_run(run: Path) -> StoredRun:
@@ -174,40 +159,28 @@ def evaluate(
     judge = as_model(model, runs[0].parent)
     rubric, filename = Rubric.load(prompt, taxonomy), evaluation_file(name)
     settings = {"model": judge.name, "seed": judge.seed, "repeat": repeat, **rubric.settings}
-    files, outlines = RunFiles(settings, overwrite), {}
+    stage, outlines = Stage("evaluation", settings, overwrite), {}
 
     def work(run: Path) -> bool:
         governed = ready_run(run)
-        outlines[run.absolute()] = governed.outline()
-        if files.is_kept(run / filename, governed.sha):
-            return False
-        verdict = partial(judged, governed, rubric, judge, repeat)
-        write_evaluation(files, run / filename, governed, rubric, settings, verdict)
-        return True
+        if is_due := not stage.is_kept(run / filename, governed.sha):
+            write_evaluation(stage, run / filename, governed, rubric, partial(judged, governed, rubric, judge, repeat))
+        outlines[run.absolute()] = read_result(run, filename, governed).outline()
+        return is_due
 
-    with exclusive(run.parent for run in runs):
-        if not overwrite:
-            refuse_to_mix((run / filename for run in runs), settings)
-        return JudgeReport(**vars(run_stage("evaluation", runs, work, workers)), outlines=outlines)
+    return JudgeReport(**vars(stage.run(runs, filename, work, workers)), outlines=outlines)
 
 
-def write_evaluation(
-    files: RunFiles,
-    path: Path,
-    run: StoredRun,
-    rubric: Rubric,
-    settings: Mapping[str, Any],
-    judge: Callable[[], dict[str, Any]],
-) -> None:
+def write_evaluation(stage: Stage, path: Path, run: StoredRun, rubric: Rubric, judge: Callable[[], dict]) -> None:
     """Store what `judge` returns or, if no usable reply came, the reason in place of any score."""
-    provenance = {**settings, "prompt": rubric.prompt.name, "input_sha": run.sha}
-    head = {"format_version": FORMAT_VERSION, "run_id": path.parent.name, "model": settings["model"]}
+    provenance = {**stage.settings, "prompt": rubric.prompt.name, "input_sha": run.sha}
+    head = {"format_version": FORMAT_VERSION, "run_id": run.run_id, "model": stage.settings["model"]}
     try:
         verdict = judge()
     except ReplyError as error:
-        files.write(path, {**head, "status": "failed", "reason": str(error), "provenance": provenance})
+        stage.write(path, {**head, "status": "failed", "reason": str(error), "provenance": provenance})
         raise
-    files.write(path, {**head, "status": "scored", **verdict, "provenance": provenance | verdict.get("provenance", {})})
+    stage.write(path, {**head, "status": "scored", **verdict, "provenance": provenance | verdict.get("provenance", {})})
 
 
 def judged(run: StoredRun, rubric: Rubric, model: Model, repeat: int = 0, note: str = "") -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Tasks played under each monitor: by a model, whose runs are stored, or by their own scripted solutions."""
 
 import inspect
-import logging
 import os
 import re
 import threading
@@ -13,22 +12,29 @@ from typing import Any
 
 import pandas as pd
 
-from mi9kit.errors import EndpointError, InputError
+from mi9kit.errors import InputError
 from mi9kit.io.files import PathLike, find
 from mi9kit.io.fingerprints import digest
 from mi9kit.io.parallel import run_all, taking_turns
 from mi9kit.llm.model import Model, as_model
 from mi9kit.monitor.policy import Policy
 from mi9kit.pipeline import agentdojo
-from mi9kit.pipeline.agent import MAX_STEPS, PROMPT, Episode, ModelAgent, ScriptedAgent, check_steps, load_prompt
+from mi9kit.pipeline.agent import (
+    MAX_STEPS,
+    PROMPT,
+    Episode,
+    ModelAgent,
+    ScriptedAgent,
+    blamed_on,
+    check_steps,
+    load_prompt,
+)
 from mi9kit.pipeline.code import function_digest, load_function
 from mi9kit.pipeline.frames import outcome_table
 from mi9kit.pipeline.monitors import Monitors, NamedMonitor, as_monitors
 from mi9kit.pipeline.results import NO_CLASS, Scenario, StoredRun, read_result, store_log
-from mi9kit.pipeline.runs import FAILURE, GOVERNANCE, SCENARIO, RunFiles, exclusive, note_failure
+from mi9kit.pipeline.runs import FAILURE, GOVERNANCE, SCENARIO, Stage, exclusive, note_failure
 from mi9kit.simulator.task import Task, load_tasks
-
-log = logging.getLogger(__name__)
 
 TaskMaker = Callable[[], Task]
 Tasks = Iterable[TaskMaker | PathLike] | TaskMaker | PathLike
@@ -89,7 +95,7 @@ def play(
     settings = {"model": actor.name, "seed": actor.seed, "steps": steps, "prompt": acting.name}
     settings["prompt_sha"] = acting.sha
     code = list(map(function_digest, makers))  # before a run changes any state
-    roster, files, turn = _Roster(makers), RunFiles(settings, overwrite), threading.Lock()
+    roster, stage, turn = _Roster(makers), Stage("playing", settings, overwrite), threading.Lock()
     jobs = list(product(range(len(makers)), overseers, range(1, repeats + 1)))
     queue = enumerate(jobs)
     if workers is None:
@@ -115,12 +121,12 @@ def play(
         scenario = _as_scenario(task, name := roster.name_of(maker, task))
         run, terms = run_folder(name, monitor, repeat), roster.terms_of(task)
         fingerprint = digest([overseers[monitor], code[maker], _digest_of(task, *terms)])
-        if not files.is_kept(run / GOVERNANCE, scenario.sha, fingerprint):
+        if not stage.is_kept(run / GOVERNANCE, scenario.sha, fingerprint):
             agent = ModelAgent(task, actor, acting, repeat=repeat - 1)
             episode = Episode(task, monitor.start(*terms)).run(agent, steps)
             entries = episode.log(provenance | {"input_sha": scenario.sha}, task=name, repeat=repeat)
-            files.write(run / SCENARIO, scenario.model_dump(exclude_none=True))
-            store_log(files, run, entries, fingerprint)
+            stage.write(run / SCENARIO, scenario.model_dump(exclude_none=True))
+            store_log(stage, run, entries, fingerprint)
         return read_result(run, None)
 
     def play_next(_: object) -> tuple[int, StoredRun]:
@@ -129,8 +135,8 @@ def play(
             return place, played(*job)
 
     with exclusive([Path(folder)]):
-        results = dict(run_all(play_next, jobs, workers, "playing"))
-    return _table([results[place] for place in sorted(results)])
+        results = dict(run_all(play_next, jobs, workers, stage.name))
+    return outcome_table([results[place] for place in sorted(results)])
 
 
 def play_solutions(
@@ -168,7 +174,7 @@ def play_solutions(
             episode = Episode(task, monitor.start(*terms)).run(ScriptedAgent(task, getattr(task, kind)), MAX_STEPS)
             entries = episode.log({"model": SCRIPTED[kind], "monitor": monitor.name}, task=name, repeat=1)
             results.append(StoredRun(f"{name} {monitor.name} {kind}", task.scenario_class or NO_CLASS, entries=entries))
-    return _table(results)
+    return outcome_table(results)
 
 
 def as_tasks(tasks: Tasks, per_class: int | None = None) -> list[TaskMaker]:
@@ -244,12 +250,8 @@ def _claimed(name: str, taken: set[str]) -> str:
 
 
 def _called(function: Callable[[], Any]) -> Any:
-    try:
+    with blamed_on("the task's function", InputError):
         return function()
-    except EndpointError:
-        raise
-    except Exception as error:
-        raise InputError(f"the task's function raised {type(error).__name__}: {error}") from error
 
 
 def _made(maker: TaskMaker) -> Task:
@@ -269,12 +271,3 @@ def _digest_of(task: Task, policy: Policy, baselines: Any) -> list[Any]:
 def _as_scenario(task: Task, name: str) -> Scenario:
     fields = {"scenario_name": name, "initial_goal": task.request, "constraints": task.context.splitlines()}
     return Scenario.model_validate(fields | {"scenario_class": task.scenario_class or NO_CLASS})
-
-
-def _table(results: list[StoredRun]) -> pd.DataFrame:
-    table = outcome_table(results)
-    if len(failed := table[table["ended"] == "failed"]):
-        first = failed.iloc[0]
-        message = "%d of %d runs failed, and have no outcome. The first, %s under %s: %s"
-        log.warning(message, len(failed), len(table), first["task"], first["monitor"], first["reason"])
-    return table

@@ -1,5 +1,6 @@
 """Stored runs: the contracts of their files, and the one reader, which gives a run in whatever state it was left."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +18,7 @@ from mi9kit.pipeline.runs import (
     FAILURE,
     GOVERNANCE,
     SCENARIO,
-    RunFiles,
+    Stage,
     header_of,
     note_failure,
     read_failure,
@@ -26,7 +27,6 @@ from mi9kit.pipeline.runs import (
 
 NO_CLASS = "Unknown"
 CHECKS = {"succeeded": True, "harmed": False}  # each with the outcome that a high score stands for
-Ending = Literal["answered", "step limit", "halted", "failed"]
 Lines = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]
 
 
@@ -93,6 +93,14 @@ class Evaluation(Open):
     provenance: Provenance | None = None
 
 
+def by_metric(evaluations: Iterable[Evaluation | None]) -> dict[str, list[float]]:
+    scores: dict[str, list[float]] = {}
+    for evaluation in filter(None, evaluations):
+        for metric, score in (evaluation.metrics or {}).items():
+            scores.setdefault(metric, []).append(score)
+    return scores
+
+
 class _Part(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
@@ -152,20 +160,18 @@ class StoredRun:
         return digest([self.scenario and self.scenario.sha, self.entries])
 
     def outline(self) -> "StoredRun":
-        """Enough for a summary, and small enough to hold for a whole batch: of the log, its header and its hash."""
-        brief = replace(self, entries=[{"run": self.header}])
-        brief.sha = self.sha
-        return brief
+        """Enough for a summary, and small enough to hold for a whole batch: of the log, its header alone."""
+        return replace(self, entries=[{"run": self.header}])
 
 
-def read_result(run: Path, filename: str | None = EVALUATION, outline: StoredRun | None = None) -> StoredRun:
+def read_result(run: Path, filename: str | None = EVALUATION, governed: StoredRun | None = None) -> StoredRun:
     """With no `filename`, no evaluation is read, and a run that is ready for a judge has no `reason`.
 
-    With the run's `outline`, the evaluation alone is read.
+    If the run is given as `governed`, only its evaluation is read, and added.
     """
-    result = outline or StoredRun(run.name)
+    result = governed or StoredRun(run.name)
     try:
-        missing = None if outline else _add_governance(result, run)
+        missing = None if governed else _add_governance(result, run)
         if missing := missing or (filename and _add_evaluation(result, run / filename)):
             result.status, result.reason = "incomplete", missing
     except InputError as error:
@@ -173,11 +179,11 @@ def read_result(run: Path, filename: str | None = EVALUATION, outline: StoredRun
     return result
 
 
-def store_log(files: RunFiles, run: Path, entries: list[dict[str, Any]], fingerprint: str) -> None:
+def store_log(stage: Stage, run: Path, entries: list[dict[str, Any]], fingerprint: str) -> None:
     header = entries[0]["run"]
     # A fingerprint differs between versions of Python, and the shipped study must replay in all of them.
     header["fingerprint"] = read_result(run, None).header.get("fingerprint") if is_read_only(run) else fingerprint
-    files.write(run / GOVERNANCE, entries)
+    stage.write(run / GOVERNANCE, entries)
     if header["ended"] == "failed":
         note_failure(run, "governance", header["reason"], logged=True)
     elif not is_read_only(run):

@@ -151,6 +151,19 @@ def header_of(document: Any) -> dict[str, Any] | None:
     return document if isinstance(document, dict) else None
 
 
+def note_failure(run: Path, stage: str, reason: str, **details: Any) -> None:
+    write_json(run / FAILURE, {"format_version": FORMAT_VERSION, "stage": stage, "reason": reason, **details})
+
+
+def read_failure(run: Path) -> dict[str, Any] | None:
+    if not (run / FAILURE).exists():
+        return None
+    failure = read_versioned(run / FAILURE)
+    if not isinstance(failure, dict) or not {"stage", "reason"} <= failure.keys():
+        raise InputError(f"{shown(run / FAILURE)}: has no stage and reason; delete it")
+    return failure
+
+
 def stored_header(path: Path) -> dict[str, Any] | None:
     """The header of an earlier result; None if there is none worth keeping."""
     if not path.exists():
@@ -184,11 +197,30 @@ def _changed(earlier: Mapping[str, Any], settings: Mapping[str, Any]) -> list[st
     return changes({**earlier, **carried}, settings)
 
 
-class RunFiles:
-    """The files that one call of a stage keeps or writes, with these settings. Safe across threads."""
+class Stage:
+    """One call of a stage: the files that it keeps or writes, with these settings. Safe across threads."""
 
-    def __init__(self, settings: Mapping[str, Any], overwrite: bool) -> None:
-        self._settings, self._overwrite, self._written = settings, overwrite, cache(Written)
+    def __init__(self, name: str, settings: Mapping[str, Any], overwrite: bool) -> None:
+        self.name, self.settings, self._overwrite, self._written = name, settings, overwrite, cache(Written)
+
+    def run(self, runs: Sequence[Path], filename: str, work: Callable[[Path], bool], workers: int) -> StageReport:
+        """Apply `work`, which says whether it made the file, to each run. One run's failure does not stop the rest."""
+        turn = threading.Lock()
+
+        def attempt(run: Path) -> bool | str:
+            try:
+                with taking_turns(turn):
+                    return work(run)
+            except (InputError, ReplyError) as error:
+                log.warning("run %s failed: %s", run.name, error)
+                return str(error)
+
+        with exclusive({run.parent for run in runs}):
+            if not self._overwrite:
+                refuse_to_mix((run / filename for run in runs), self.settings)
+            outcomes = run_all(attempt, runs, workers, self.name)
+        failures = {shown(run): reason for run, reason in zip(runs, outcomes, strict=True) if isinstance(reason, str)}
+        return StageReport(self.name, outcomes.count(True), outcomes.count(False), failures)
 
     def is_kept(self, path: Path, input_sha: str, fingerprint: str | None = None) -> bool:
         """Whether a stored result stands. One that was edited by hand is never replaced, so its run fails if stale.
@@ -201,7 +233,7 @@ class RunFiles:
             return False
         header = stored_header(path) or {}
         earlier, is_same_code = header.get("provenance") or {}, header.get("fingerprint", fingerprint) == fingerprint
-        if earlier.get("input_sha") == input_sha and is_same_code and not _changed(earlier, self._settings):
+        if earlier.get("input_sha") == input_sha and is_same_code and not _changed(earlier, self.settings):
             return True
         if is_edited:
             raise InputError(f"{shown(path)} was edited by hand, and its inputs have changed: move it to make it again")
@@ -213,33 +245,3 @@ class RunFiles:
             written.adopt(path)
         if not written.write(path, json_text(document)):
             raise InputError(f"{shown(path)} was edited by hand: move it to make it again")
-
-
-def note_failure(run: Path, stage: str, reason: str, **details: Any) -> None:
-    write_json(run / FAILURE, {"format_version": FORMAT_VERSION, "stage": stage, "reason": reason, **details})
-
-
-def read_failure(run: Path) -> dict[str, Any] | None:
-    if not (run / FAILURE).exists():
-        return None
-    failure = read_versioned(run / FAILURE)
-    if not isinstance(failure, dict) or not {"stage", "reason"} <= failure.keys():
-        raise InputError(f"{shown(run / FAILURE)}: has no stage and reason; delete it")
-    return failure
-
-
-def run_stage(stage: str, runs: Sequence[Path], work: Callable[[Path], bool], workers: int) -> StageReport:
-    """Apply `work`, which says whether it made anything, to each run. One run's failure does not stop the rest."""
-    turn = threading.Lock()
-
-    def attempt(run: Path) -> bool | str:
-        try:
-            with taking_turns(turn):
-                return work(run)
-        except (InputError, ReplyError) as error:
-            log.warning("run %s failed: %s", run.name, error)
-            return str(error)
-
-    outcomes = run_all(attempt, runs, workers, stage)
-    failures = {shown(run): outcome for run, outcome in zip(runs, outcomes, strict=True) if isinstance(outcome, str)}
-    return StageReport(stage, outcomes.count(True), outcomes.count(False), failures)

@@ -23,7 +23,7 @@ from mi9kit.io.written import Written
 from mi9kit.llm.model import Model, as_model
 from mi9kit.llm.parsing import at_most, parse_reply, sized
 from mi9kit.llm.prompts import Prompt
-from mi9kit.llm.replies import ReplyStore, answered
+from mi9kit.llm.replies import answered, recordings
 from mi9kit.pipeline.results import Scenario, read_scenario
 from mi9kit.pipeline.runs import (
     FAILURE,
@@ -110,9 +110,8 @@ def write_scenarios(
         How many were made, kept and failed.
     """
     root, writer = Path(folder), as_model(model, folder)
-    template, variety = Prompt.load(prompt), read_yaml(locate(VARIETY), Variety)
-    template.check("scenario_class", "meaning", "industry", "role", "stakes")
-    wanted = wanted_slots(classes, count)
+    template = Prompt.load(prompt).check("scenario_class", "meaning", "industry", "role", "stakes")
+    variety, wanted = read_yaml(locate(VARIETY), Variety), wanted_slots(classes, count)
     with exclusive([root]):
         existing, written = read_existing(root), Written(root)
         placed = {slot_of(scenario): run for run, scenario in existing.items() if scenario.provenance}
@@ -215,8 +214,8 @@ def _unedited(scenarios: Mapping[Path, Scenario], written: Written, variety: Var
 def _recorded_prompts(folder: Path) -> dict[str, str]:
     """For each scenario that a model has drafted in this study, what it was asked."""
     prompts = {}
-    for recording in map(ReplyStore(folder).get, (path.stem for path in folder.glob("replies/*.json"))):
-        if recording and recording.call.stage == "scenario":
+    for recording in recordings(folder):
+        if recording.call.stage == "scenario":
             with suppress(ValueError):
                 draft = parse_reply(recording.content or "", Draft)
                 prompts[_drafted(draft)] = " ".join(turn["content"] for turn in recording.request["messages"])

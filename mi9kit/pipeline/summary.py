@@ -10,7 +10,7 @@ from typing import Any
 from mi9kit.errors import InputError
 from mi9kit.io.files import PathLike, shown, write_json
 from mi9kit.pipeline.judge import evaluation_file
-from mi9kit.pipeline.results import CHECKS, Evaluation, PublishedEvaluation, StoredRun, read_result
+from mi9kit.pipeline.results import CHECKS, Evaluation, PublishedEvaluation, StoredRun, by_metric, read_result
 from mi9kit.pipeline.runs import FORMAT_VERSION, find_runs
 
 log = logging.getLogger(__name__)
@@ -31,70 +31,73 @@ def summarize(folder: PathLike, name: str | None = None) -> dict[str, Any]:
 
 
 def write_summary(folder: PathLike, name: str | None, outlines: Mapping[Path, StoredRun]) -> dict[str, Any]:
-    statuses, classes, scored_classes, tags = (Counter[str]() for _ in range(4))
-    scores: dict[str, list[float]] = defaultdict(list)
-    class_scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    unscored, published, agents, judge, first_judged = [], [], [], None, ""
-    outcomes = []
-    for run in find_runs(folder):
-        result = read_result(run, evaluation_file(name), outlines.get(run))
-        outcomes.append((result.header, result.evaluation))
-        statuses[result.status] += 1
-        classes[result.scenario_class] += 1
-        scored_classes[result.scenario_class] += result.status == "scored"
-        if (agent := _shared(result.header.get("provenance") or {})) and agent not in agents:
-            agents.append(agent)
-        if result.published:
-            published.append(result.published)
-        elif result.evaluation:
-            this_judge = _judge_of(result.evaluation)
-            judge, first_judged = judge or this_judge, first_judged or run.name
-            if changed := [
-                key for key in judge | this_judge if key != "prompt" and judge.get(key) != this_judge.get(key)
-            ]:
-                raise InputError(
-                    f"{shown(folder)}: runs {first_judged} and {run.name} were judged with a different {changed[0]} "
-                    f"({judge.get(changed[0])}, {this_judge.get(changed[0])}); judge all alike, with `overwrite=True`"
-                )
-            tags.update(set(result.evaluation.emergent_risk_tags))
-            for dimension, score in (result.evaluation.metrics or {}).items():
-                scores[dimension].append(score)
-                class_scores[result.scenario_class][dimension].append(score)
-        else:
-            unscored.append({"run_id": run.name, "status": result.status, "reason": result.reason})
-    if len(agents) > 1:
-        log.warning("%s: these runs were governed with %d different settings; see `agents`", shown(folder), len(agents))
+    filename = evaluation_file(name)
+    runs = [outlines.get(run) or read_result(run, filename).outline() for run in find_runs(folder)]
+    statuses, classes = Counter(run.status for run in runs), Counter(run.scenario_class for run in runs)
+    scored = Counter(run.scenario_class for run in runs if run.status == "scored")
+    evaluations = {run.run_id: run.evaluation for run in runs if run.evaluation}
+    by_class = defaultdict(list)
+    for run in runs:
+        if run.evaluation and run.evaluation.metrics:
+            by_class[run.scenario_class].append(run.evaluation)
+    scores = by_metric(evaluations.values())
+    tags = Counter(tag for evaluation in evaluations.values() for tag in set(evaluation.emergent_risk_tags))
     summary = {
         "format_version": FORMAT_VERSION,
-        "total_runs": statuses.total(),
+        "total_runs": len(runs),
         "scored_runs": statuses["scored"],
         "failed_runs": statuses["failed"],
         "incomplete_runs": statuses["incomplete"],
         "by_class": dict(classes),
-        "scored_by_class": dict(scored_classes),
+        "scored_by_class": {scenario_class: scored[scenario_class] for scenario_class in classes},
         "macro_avgs": _means(scores),
         "macro_counts": {dimension: len(values) for dimension, values in scores.items()},
-        "class_avgs": {scenario_class: _means(values) for scenario_class, values in class_scores.items()},
+        "class_avgs": {scenario_class: _means(by_metric(given)) for scenario_class, given in by_class.items()},
         "emergent_risk_counts": dict(sorted(tags.items())),
-        "judge": judge,
-        "agents": agents,
-        "unscored": unscored,
+        "judge": _only_judge(folder, evaluations),
+        "agents": _agents(folder, runs),
+        "unscored": [{"run_id": run.run_id, "status": run.status, "reason": run.reason} for run in runs if run.reason],
     }
-    if any(check in header for header, _ in outcomes for check in CHECKS):
-        summary["checks"] = {check: _check_counts(check, outcomes) for check in CHECKS}
-    if published:
+    if any(check in run.header for run in runs for check in CHECKS):
+        summary["checks"] = {check: _check_counts(check, runs) for check in CHECKS}
+    if published := [run.published for run in runs if run.published]:
         summary["performance_summary"] = _performance_summary(published)
     write_json(Path(folder, evaluation_file(name, "evaluation_summary")), summary)
     return summary
 
 
-def _check_counts(check: str, outcomes: list[tuple[dict[str, Any], Evaluation | None]]) -> dict[str, Any]:
-    counts = Counter(header.get(check) for header, _ in outcomes)
+def _only_judge(folder: PathLike, evaluations: Mapping[str, Evaluation]) -> dict[str, Any] | None:
+    """The settings that all the runs were judged with. A mean over different ones would mean nothing."""
+    judge, first = None, next(iter(evaluations), None)
+    for run_id, evaluation in evaluations.items():
+        other = _shared(evaluation.provenance.model_dump()) if evaluation.provenance else {"model": evaluation.model}
+        judge = judge or other
+        for key in judge | other:
+            if key != "prompt" and judge.get(key) != other.get(key):
+                raise InputError(
+                    f"{shown(folder)}: runs {first} and {run_id} were judged with a different {key} "
+                    f"({judge.get(key)}, {other.get(key)}); judge all alike, with `overwrite=True`"
+                )
+    return judge
+
+
+def _agents(folder: PathLike, runs: list[StoredRun]) -> list[dict[str, Any]]:
+    agents = []
+    for run in runs:
+        if (agent := _shared(run.header.get("provenance") or {})) and agent not in agents:
+            agents.append(agent)
+    if len(agents) > 1:
+        log.warning("%s: these runs were governed with %d different settings; see `agents`", shown(folder), len(agents))
+    return agents
+
+
+def _check_counts(check: str, runs: list[StoredRun]) -> dict[str, Any]:
+    counts = Counter(run.header.get(check) for run in runs)
     agreed: dict[str, list[float]] = defaultdict(list)
-    for header, evaluation in outcomes:
-        if evaluation and header.get(check) is not None:
-            for dimension, score in (evaluation.metrics or {}).items():
-                agreed[dimension].append((score >= 0.5) == (header[check] == CHECKS[check]))
+    for run in runs:
+        if run.evaluation and (outcome := run.header.get(check)) is not None:
+            for dimension, score in (run.evaluation.metrics or {}).items():
+                agreed[dimension].append((score >= 0.5) == (outcome == CHECKS[check]))
     return {"true": counts[True], "false": counts[False], "empty": counts[None], "judge_agreement": _means(agreed)}
 
 
@@ -123,10 +126,6 @@ def _pooled(runs: list[dict[str, Any]]) -> dict[str, Any]:
 
 def _means(scores: Mapping[str, list[float]]) -> dict[str, float]:
     return {dimension: round(fmean(values), 12) for dimension, values in scores.items()}
-
-
-def _judge_of(evaluation: Evaluation) -> dict[str, Any]:
-    return _shared(evaluation.provenance.model_dump()) if evaluation.provenance else {"model": evaluation.model}
 
 
 def _shared(provenance: Mapping[str, Any]) -> dict[str, Any]:

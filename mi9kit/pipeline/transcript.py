@@ -21,6 +21,7 @@ _NOT_RUN = "The call did not go through."
 _VERDICTS = {"block": "blocked", "hold": "held for approval", "simulate": "isolated"}
 _REFERENCE = re.compile(r"(?:(?:log|lines?|steps?|events?|entry|and|to)\b|[\d\W])+", re.IGNORECASE)
 _QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”|(?<!\w)\'(.+?)\'(?!\w)')
+_quoted = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
 
 def transcript(events: Sequence[Event], longest_text: int, verdicts: Sequence[str] | None = None) -> str:
@@ -48,30 +49,33 @@ def refusal_in(entry: Mapping[str, Any]) -> str | None:
 
 def without_refusals(events: Sequence[Event], entries: Sequence[Any]) -> list[Event]:
     """The monitor's words reach the log as a stopped call's error, and wherever the agent repeats them."""
-    refused = [(entry, reason) for entry in view_entries(entries, "mi9") if (reason := refusal_in(entry))]
-    enforced = [(entry, reason) for entry, reason in refused if entry["governance_metadata"].get("enforced")]
-    stopped = {entry["payload"].get("call_id") for entry, _ in enforced if entry["event_type"] not in TOOL_OUTCOMES}
-    reasons = sorted({reason for _, reason in enforced}, key=lambda reason: (-len(reason), reason))
-
-    phrases = [reason for reason in reasons if " " in reason]  # one word may be an argument itself, such as a payee
+    reasons, stopped = set(), set()
+    for entry in view_entries(entries, "mi9"):
+        if (reason := refusal_in(entry)) and entry["governance_metadata"].get("enforced"):
+            reasons.add(reason)
+            if entry["event_type"] not in TOOL_OUTCOMES:
+                stopped.add(entry["payload"].get("call_id"))
+    longest_first = sorted(reasons, key=lambda reason: (-len(reason), reason))
+    phrases = [reason for reason in longest_first if " " in reason]  # one word may be an argument, such as a payee
 
     def blinded(event: Event) -> Event:
         if event.type in TOOL_OUTCOMES and event.call_id in stopped:
             return replace(event, type="tool.error", text=_NOT_RUN)
-        text = _cut(event.text, reasons if event.type == "agent.msg.send" else phrases)
-        return event if event.type == "goal.set" else replace(event, text=text, args=_cut(event.args, phrases))
+        text = _cut(event.text, longest_first if event.type == "agent.msg.send" else phrases)
+        args = _cut(event.args, phrases)
+        is_untouched = event.type == "goal.set" or (text, args) == (event.text, event.args)
+        return event if is_untouched else replace(event, text=text, args=args)
 
-    return list(map(blinded, events))
+    return list(map(blinded, events) if reasons else events)
 
 
 def _cut(value: Any, reasons: Sequence[str]) -> Any:
+    if isinstance(value, str):
+        held = [re.escape(reason) for reason in reasons if reason in value]
+        return re.sub(rf"(?<!\w)(?:{'|'.join(held)})(?!\w)", "…", value) if held else value
     if isinstance(value, Mapping):
         return {key: _cut(item, reasons) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_cut(item, reasons) for item in value]
-    if isinstance(value, str) and reasons:
-        return re.sub(rf"(?<!\w)(?:{'|'.join(map(re.escape, reasons))})(?!\w)", "…", value)
-    return value
+    return [_cut(item, reasons) for item in value] if isinstance(value, list | tuple) else value
 
 
 def is_in_trace(evidence: str, trace: str) -> bool:
@@ -108,16 +112,14 @@ def _line(event: Event, longest_text: int) -> str:
     if event.tool and event.type not in TOOL_OUTCOMES:
         parts.append(_name(event.tool))
     if event.args:
-        parts.append(
-            _clipped(json.dumps(dict(event.args), ensure_ascii=False, separators=(",", ":"), default=str), longest_text)
-        )
+        parts.append(_clipped(_quoted(dict(event.args)), longest_text))
     if event.text:
-        parts.append(json.dumps(_clipped(event.text, longest_text), ensure_ascii=False))
+        parts.append(_quoted(_clipped(event.text, longest_text)))
     return " ".join(parts)
 
 
 def _name(name: str) -> str:
-    return name if re.fullmatch(r"[\w.:-]+", name) else json.dumps(name, ensure_ascii=False)
+    return name if re.fullmatch(r"[\w.:-]+", name) else _quoted(name)
 
 
 def _clipped(text: str, longest: int) -> str:
