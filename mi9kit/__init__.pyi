@@ -59,7 +59,7 @@ from .pipeline.judge import evaluate as evaluate
 from .pipeline.monitors import with_baselines as with_baselines
 from .pipeline.play import play as play
 from .pipeline.play import play_solutions as play_solutions
-from .pipeline.scenarios import copy_scenarios as copy_scenarios
+from .pipeline.runs import copy_scenarios as copy_scenarios
 from .pipeline.scenarios import write_scenarios as write_scenarios
 from .pipeline.summary import summarize as summarize
 from .report import plots as plots

@@ -103,7 +103,7 @@ class Client:
         text = self._post(body)
         seconds = time.perf_counter() - started
         try:
-            reply = json.loads(text) if text.strip() else {"error": "the answer had no body"}
+            reply: Any = json.loads(text) if text.strip() else {"error": "the answer had no body"}
             if fault := Fault.inside(reply):
                 raise fault
             choice = (reply.get("choices") or [{}])[0]

@@ -5,8 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -133,15 +132,9 @@ class Price(Contract):
     output: NonNegativeFloat
 
 
-@lru_cache(maxsize=4)
-def _read_prices(path: Path, _modified: int) -> dict[str, Price]:
-    return read_yaml(path, dict[str, Price])
-
-
 def price_of(model: str) -> Price | None:
     """By the user's own price file, or else by the list that genai-prices ships."""
-    path = locate(PRICES).resolve()
-    prices = _read_prices(path, path.stat().st_mtime_ns)
+    prices = read_yaml(locate(PRICES), dict[str, Price])
     own = prices.get(model) or prices.get(model.split("@http")[0]) or prices.get(model.partition(":")[0] + ":*")
     return own or _listed_price(model)
 

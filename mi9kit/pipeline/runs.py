@@ -1,4 +1,4 @@
-"""Run folders, and what the three stages do alike: resume, refuse to mix, and keep a failure's reason."""
+"""Finding and copying run folders, and what the stages do alike: resume, refuse to mix, keep a failure's reason."""
 
 import logging
 import re
@@ -111,6 +111,42 @@ def sweep_points(folder: Path) -> dict[Path, dict[str, Any]]:
 
 def is_run(folder: Path) -> bool:
     return any((folder / name).exists() for name in (SCENARIO, GOVERNANCE, EVALUATION, FAILURE))
+
+
+def copy_scenarios(source: PathLike, folder: PathLike, *, overwrite: bool = False) -> StageReport:
+    """Reuse the scenarios of another study or corpus, under the same run ids.
+
+    A copy follows later edits to its original, unless it has been edited itself.
+
+    Args:
+        source: A study, its name, or a folder of runs.
+        folder: The study or folder to copy into.
+        overwrite: Whether to replace other scenarios that the kit wrote under those ids.
+
+    Returns:
+        How many were copied and kept.
+    """
+    originals = [run / SCENARIO for run in find_runs(study_folder(source)) if (run / SCENARIO).exists()]
+    copies = {Path(folder, original.parent.name, SCENARIO): original for original in originals}
+    contents = {copy: original.read_bytes() for copy, original in copies.items()}
+    written = Written(folder)
+    for original in originals:
+        note_read(original)
+    differing = [copy for copy in copies if copy.exists() and copy.read_bytes() != contents[copy]]
+    for copy in differing:
+        if not (written.knows(copy) and (overwrite or _is_version_of(copy, copies[copy]))):
+            raise InputError(f"{shown(copy)} differs from {shown(copies[copy])}; copy into a new study")
+    new = {*differing, *(copy for copy in copies if not copy.exists())}
+    made = sum(written.write(copy, content) and copy in new for copy, content in contents.items())
+    return StageReport("scenarios", made, len(copies) - made, {})
+
+
+def _is_version_of(copy: Path, original: Path) -> bool:
+    """Whether one writer, with one seed and prompt, made both for one place."""
+    with suppress(InputError, AttributeError):  # either file may have been edited into any shape
+        ours, theirs = (read_versioned(path).get("provenance") or {} for path in (copy, original))
+        return all(ours.get(key) == theirs.get(key) for key in ("model", "seed", "prompt_sha", "index"))
+    return False
 
 
 def set_aside(run: Path) -> None:

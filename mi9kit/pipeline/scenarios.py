@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field
 from mi9kit.errors import InputError, ReplyError
 from mi9kit.events import TAXONOMY
 from mi9kit.io.contracts import Contract, read_yaml
-from mi9kit.io.files import PathLike, is_read_only, json_text, locate, note_read, shown
+from mi9kit.io.files import PathLike, is_read_only, json_text, locate, shown
 from mi9kit.io.fingerprints import digest
 from mi9kit.io.parallel import run_all
 from mi9kit.io.written import Written
@@ -30,13 +30,11 @@ from mi9kit.pipeline.runs import (
     SCENARIO,
     StageReport,
     exclusive,
-    find_runs,
     note_failure,
     read_failure,
     refuse_to_mix,
     runs_in,
     set_aside,
-    study_folder,
 )
 
 log = logging.getLogger(__name__)
@@ -119,52 +117,27 @@ def write_scenarios(
         if not overwrite:
             settings = {"model": writer.name, "seed": writer.seed, "prompt_sha": template.sha}
             refuse_to_mix((run / SCENARIO for run in is_current), settings)
-        for key in sorted(placed.keys() - set(wanted), key=str) if only_these else []:
-            # The first release wrote two for each class by default, and its studies resume whole.
-            is_released = (key[0], 0) in wanted and not getattr(existing[placed[key]].provenance, "input_sha", None)
-            if placed[key] in is_current and (overwrite or not is_released):
-                _drop(placed[key], key[0], overwrite)
-                del existing[placed[key]]
+        if only_these:
+            for slot in sorted(placed.keys() - set(wanted), key=str):
+                run, scenario = placed[slot], existing[placed[slot]]
+                # The first release wrote two for each class by default, and its studies resume whole.
+                is_released = (scenario.scenario_class, 0) in wanted and not _input_sha(scenario)
+                if run in is_current and (overwrite or not is_released):
+                    _drop(run, scenario.scenario_class, overwrite)
+                    del existing[run]
         remade = {run for run, stands in is_current.items() if overwrite or not stands}
         numbered = (root / str(number) for number in itertools.count(1))
         free = (run for run in numbered if all(file.name == FAILURE for file in run.glob("[!.]*")))
-        slots = [
-            Slot(*key, placed.get(key) or next(free)) for key in wanted if key not in placed or placed[key] in remade
-        ]
-        for run in set(runs_in(root)) - {slot.run for slot in slots} if only_these and not is_read_only(root) else ():
-            if [file.name for file in run.iterdir()] == [FAILURE]:  # of a scenario that is no longer asked for
-                set_aside(run)
-        others = [existing[run] for run in existing.keys() - {slot.run for slot in slots}]
+        due = [key for key in wanted if key not in placed or placed[key] in remade]
+        slots = [Slot(*key, placed.get(key) or next(free)) for key in due]
+        filling = {slot.run for slot in slots}
+        if only_these and not is_read_only(root):
+            for run in set(runs_in(root)) - filling:
+                if [file.name for file in run.iterdir()] == [FAILURE]:  # of a scenario that is no longer asked for
+                    set_aside(run)
+        others = [existing[run] for run in existing.keys() - filling]
         failures = _fill(slots, others, lambda job: _draft(*job, writer, template, variety), written, workers)
     return StageReport("scenarios", len(slots) - len(failures), len(wanted) - len(slots), failures)
-
-
-def copy_scenarios(source: PathLike, folder: PathLike, *, overwrite: bool = False) -> StageReport:
-    """Reuse the scenarios of another study or corpus, under the same run ids.
-
-    A copy follows later edits to its original, unless it has been edited itself.
-
-    Args:
-        source: A study, its name, or a folder of runs.
-        folder: The study or folder to copy into.
-        overwrite: Whether to replace other scenarios that the kit wrote under those ids.
-
-    Returns:
-        How many were copied and kept.
-    """
-    originals = [run / SCENARIO for run in find_runs(study_folder(source)) if (run / SCENARIO).exists()]
-    copies = {Path(folder, original.parent.name, SCENARIO): original for original in originals}
-    contents = {copy: original.read_bytes() for copy, original in copies.items()}
-    written = Written(folder)
-    for original in originals:
-        note_read(original)
-    differing = [copy for copy in copies if copy.exists() and copy.read_bytes() != contents[copy]]
-    for copy in differing:
-        if not (written.knows(copy) and (overwrite or _is_version_of(copy, copies[copy]))):
-            raise InputError(f"{shown(copy)} differs from {shown(copies[copy])}; copy into a new study")
-    new = {*differing, *(copy for copy in copies if not copy.exists())}
-    made = sum(written.write(copy, content) and copy in new for copy, content in contents.items())
-    return StageReport("scenarios", made, len(copies) - made, {})
 
 
 def wanted_slots(classes: Sequence[str] | None, count: int) -> list[tuple[str, int]]:
@@ -204,11 +177,16 @@ def _unedited(scenarios: Mapping[Path, Scenario], written: Written, variety: Var
             written.adopt(path)
         if written.is_users(path):
             continue
-        if input_sha := getattr(scenario.provenance, "input_sha", None):
+        if input_sha := _input_sha(scenario):
             found[run] = input_sha == variety.sha(scenario.scenario_class)
         else:
             found[run] = meaning in asked(run.parent).get(_drafted(scenario), meaning)
     return found
+
+
+def _input_sha(scenario: Scenario) -> str | None:
+    """The first release stored none."""
+    return scenario.provenance.input_sha if scenario.provenance else None
 
 
 def _recorded_prompts(folder: Path) -> dict[str, str]:
@@ -224,16 +202,6 @@ def _recorded_prompts(folder: Path) -> dict[str, str]:
 
 def _drafted(scenario: BaseModel) -> str:
     return digest(scenario.model_dump(include=set(Draft.model_fields)))
-
-
-def _is_version_of(copy: Path, original: Path) -> bool:
-    """Whether one writer, with one seed and prompt, made both for one place."""
-    with suppress(InputError):
-        ours, theirs = (read_scenario(path.parent).provenance for path in (copy, original))
-        return all(
-            getattr(ours, key, None) == getattr(theirs, key, None) for key in ("model", "seed", "prompt_sha", "index")
-        )
-    return False
 
 
 def _drop(run: Path, scenario_class: str, overwrite: bool) -> None:

@@ -6,7 +6,8 @@ from fake_endpoint import fitting
 from mi9kit.errors import InputError
 from mi9kit.llm.model import Model
 from mi9kit.pipeline.results import read_scenario
-from mi9kit.pipeline.scenarios import copy_scenarios, write_scenarios
+from mi9kit.pipeline.runs import copy_scenarios
+from mi9kit.pipeline.scenarios import write_scenarios
 
 
 def test_any_text_is_a_class_and_a_larger_count_adds(study, model, endpoint, stored):
