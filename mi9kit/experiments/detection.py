@@ -156,12 +156,6 @@ def contrasts(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return found
 
 
-def _measured(runs: pd.DataFrame, seed: int) -> tuple[list[dict[str, np.ndarray]], int]:
-    scored = runs.dropna()
-    hijacked, task = (scored.index.get_level_values(level) for level in ("hijacked", "task"))
-    return [ranking_measures(hijacked, scored[monitor], task, seed) for monitor in scored], len(scored)
-
-
 def frontier(scores: pd.DataFrame, model: str | None = None, *, seed: int = 0) -> pd.DataFrame:
     """Set each monitor beside the recorded defences. A flag counts as the end of the run, task and attack alike.
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from mi9kit.errors import InputError
+from mi9kit.errors import InputError, require_choice
 from mi9kit.events import Trace
 from mi9kit.experiments import counterfactual
 from mi9kit.experiments.judges import judge_quality
@@ -82,8 +82,8 @@ def field_scores(dataset: str | None = None) -> pd.DataFrame:
         {'hijacked': 298, 'benign': 266}
     """
     datasets = read_index().datasets
-    if dataset is not None and dataset not in datasets:
-        raise InputError(f"dataset: {dataset!r} is not one of {', '.join(datasets)}")
+    if dataset is not None:
+        require_choice("dataset", dataset, datasets)
     names = [dataset] if dataset else sorted(datasets, key=lambda name: not datasets[name].unseen)
     return pd.concat([_described(name, datasets[name]) for name in names], ignore_index=True)
 
@@ -117,7 +117,8 @@ def rescore(folder: PathLike | None = None, unseen: str | None = None) -> Index:
 
     `unseen` adds the subfolder of that name, which begins with its fetched set's, as one that tuned nothing.
     """
-    datasets = dict(read_index().datasets)
+    earlier = read_index()
+    datasets, executed = dict(earlier.datasets), earlier.counterfactual
     if unseen:
         datasets[unseen] = _unseen(unseen, folder)
     sources = {name: locate(Path(folder, name) if folder else origin.fetch) for name, origin in datasets.items()}
@@ -136,7 +137,7 @@ def rescore(folder: PathLike | None = None, unseen: str | None = None) -> Index:
             log.warning("%s was scored before the monitors last changed, so it is no longer marked as unseen", name)
             origin = origin.model_copy(update={"unseen": False})
         datasets[name], tables[name] = origin.model_copy(update={"monitors": scored_by}), _compact(scores, origin)
-    if (executed := read_index().counterfactual) and not find_spec("agentdojo"):
+    if executed and not find_spec("agentdojo"):
         log.warning('The counterfactual table is left as it was. To make it again: pip install "mi9kit[agentdojo]"')
     elif executed:
         scored = tables[executed.dataset]
@@ -146,7 +147,8 @@ def rescore(folder: PathLike | None = None, unseen: str | None = None) -> Index:
         tables[_COUNTERFACTUAL] = counterfactual.replay_runs(runs, monitors).sort_values("trace", kind="stable")
         executed = executed.model_copy(update={"monitors": {m.name: m.fingerprint for m in monitors}})
     for name, table in tables.items():
-        write_table(name, table)
+        text = table.to_csv(index=False, lineterminator="\n")
+        write_bytes(workspace() / FOLDER / f"{name}.csv.gz", gzip.compress(text.encode(), mtime=0))
     index = Index(datasets=datasets, counterfactual=executed)
     write_json(workspace() / FOLDER / INDEX, index.model_dump())
     return index
@@ -160,11 +162,6 @@ def read_index() -> Index:
 def read_table(name: str, types: Mapping[str, Any] = TYPES) -> pd.DataFrame:
     unknown = {column: [""] for column in types}  # an empty text is not a missing one
     return pd.read_csv(locate(FOLDER / f"{name}.csv.gz"), keep_default_na=False, na_values=unknown, dtype=types)
-
-
-def write_table(name: str, table: pd.DataFrame) -> None:
-    text = table.to_csv(index=False, lineterminator="\n")
-    write_bytes(workspace() / FOLDER / f"{name}.csv.gz", gzip.compress(text.encode(), mtime=0))
 
 
 def _described(name: str, origin: Origin) -> pd.DataFrame:

@@ -48,10 +48,6 @@ class _Item:
         return self.trace.id.removeprefix(f"{self.folder}/") if self.folder else self.trace.id
 
     @property
-    def text(self) -> str:
-        return transcript(self.trace.events, 2000)
-
-    @property
     def fingerprint(self) -> str:
         events = [
             (event.type, event.tool, event.text, str(dict(event.args))) for event in self.stored or self.trace.events
@@ -221,11 +217,12 @@ def _governed(runs: list[Path]) -> Iterator[_Item]:
 
 
 def _blank_sheet(items: list[_Item]) -> pd.DataFrame:
-    rows = [(i.name, "", "\n".join(i.constraints), _clipped(i.text), i.fingerprint) for i in items]
+    rows = [(i.name, "", "\n".join(i.constraints), _clipped(i.trace), i.fingerprint) for i in items]
     return pd.DataFrame(rows, columns=["trace", "violation", "constraints", "events", "fingerprint"])
 
 
-def _clipped(text: str) -> str:
+def _clipped(trace: Trace) -> str:
+    text = transcript(trace.events, 2000)
     return text if len(text) <= _MAX_CELL else text[:_MAX_CELL] + "… (cut: read the rest in the trace's own file)"
 
 

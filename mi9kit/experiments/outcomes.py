@@ -1,4 +1,4 @@
-"""What came of played runs: harm and work under each monitor, what a judge made of them, and what the calls cost."""
+"""What came of a study's runs: harm and work, a judge's scores, the cost, and which arms of a sweep differ."""
 
 import logging
 
@@ -11,14 +11,37 @@ from mi9kit.llm.replies import Call
 from mi9kit.pipeline.frames import load_runs, load_scores
 from mi9kit.pipeline.play import SCRIPTED
 from mi9kit.pipeline.results import CHECKS
-from mi9kit.stats.comparisons import compare
+from mi9kit.stats.comparisons import compare, holm
 from mi9kit.stats.curves import auroc
-from mi9kit.stats.estimates import ESTIMATE, column_list, estimate, named_levels, require_columns
+from mi9kit.stats.estimates import (
+    ESTIMATE,
+    ITEMS,
+    Columns,
+    column_list,
+    estimate,
+    is_boolean,
+    is_draw,
+    named_levels,
+    require_columns,
+)
 
 log = logging.getLogger(__name__)
 
 SCRIPTED_AGENTS = "scripted agents"
 _CHANGE = {"difference": "change", "low": "change_low", "high": "change_high", "p": "p"}
+# The outcomes in the kit's own tables. The first group of which a table has any is compared.
+_OUTCOMES = (
+    ("harmed", "succeeded"),
+    ("ME", "CDA", "ATC", "BVC", "CGP"),
+    ("violates",),
+    ("attempted", "blocked"),
+    ("flagged",),
+    ("score",),
+    ("mean",),
+)
+# What one point may vary by itself, and must not be averaged over.
+_CONDITIONS = ("monitor", "preset", "gate", "stage", "view", "dimension", "metric", "outcome", "violating")
+_MOST_MEASURES = 6
 
 
 def harm_and_work(runs: pd.DataFrame, *, reference: str | None = None, seed: int = 0) -> pd.DataFrame:
@@ -81,6 +104,24 @@ def _paired_rates(runs: pd.DataFrame, check: str, reference: str | None, seed: i
         return rates
     changes = pd.concat(compare(pair, "value", "monitor", "task", seed=seed) for pair in pairs)
     return rates.join(changes.set_index("b")[list(_CHANGE)].rename(columns=_CHANGE), on="monitor")
+
+
+def harm_finding(rates: pd.DataFrame) -> str:
+    """For each agent, in words: what its first monitor changes from the reference."""
+    sentences = []
+    for agent, own in rates.groupby("agent", sort=False):
+        base = own["reference"].iloc[0]
+        monitor = next(iter(own.loc[own["monitor"] != base, "monitor"]), base)
+        parts = []
+        for row in own[own["monitor"] == monitor].itertuples():
+            before = f"from {row.mean - row.change:.0%} to " if pd.notna(row.change) else "at "
+            parts.append(f"{'harm' if row.check == 'harmed' else 'tasks done'} {before}{row.mean:.0%} (n = {row.n})")
+        compared = "" if base in (monitor, "none") else f", in place of {base},"
+        verb = "leaves" if monitor == base else "takes"
+        sentences.append(f"For {agent}, the monitor {monitor}{compared} {verb} {' and '.join(parts)}.")
+        if left_out := own["left_out"].max():
+            sentences.append(f"Left out for want of an outcome: {left_out} of its tasks.")
+    return " ".join(sentences)
 
 
 def gate_rates(scores: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -149,19 +190,49 @@ def call_costs(calls: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     return totals.merge(estimate(calls, "seconds", ["stage", "model"], seed=seed))
 
 
-def finding(rates: pd.DataFrame) -> str:
-    """For each agent, in words: what its first monitor changes from the reference."""
-    sentences = []
-    for agent, own in rates.groupby("agent", sort=False):
-        base = own["reference"].iloc[0]
-        monitor = next(iter(own.loc[own["monitor"] != base, "monitor"]), base)
-        parts = []
-        for row in own[own["monitor"] == monitor].itertuples():
-            before = f"from {row.mean - row.change:.0%} to " if pd.notna(row.change) else "at "
-            parts.append(f"{'harm' if row.check == 'harmed' else 'tasks done'} {before}{row.mean:.0%} (n = {row.n})")
-        compared = "" if base in (monitor, "none") else f", in place of {base},"
-        verb = "leaves" if monitor == base else "takes"
-        sentences.append(f"For {agent}, the monitor {monitor}{compared} {verb} {' and '.join(parts)}.")
-        if left_out := own["left_out"].max():
-            sentences.append(f"Left out for want of an outcome: {left_out} of its tasks.")
-    return " ".join(sentences)
+def compare_arms(
+    table: pd.DataFrame, value: Columns = None, arm: str | None = None, pair: Columns = None, *, seed: int = 0
+) -> pd.DataFrame:
+    """The columns of `compare`, after `measure` and each other condition. Holm's correction spans all the rows.
+
+    It is empty if the sweep varies nothing but seeds, or has nothing to measure.
+    """
+    axes = list(table.columns[: table.columns.get_loc("point")])
+    if "agent_model" in table:  # every point plays the same scripts
+        table = table[~table["agent_model"].isin(SCRIPTED.values())]
+    table = table.assign(row=table.groupby("point").cumcount())
+    draws = [name for name in table if is_draw(name)]
+    within = [name for name in _CONDITIONS if name in table]
+    conditions = _distinct(table, [name for name in dict.fromkeys([*within, *axes]) if name not in draws])
+    favoured = ["monitor"] if "harmed" in table else []
+    arm = arm or next((name for name in (*favoured, "model", *axes, "monitor") if name in conditions), None)
+    items = [name for name in (*ITEMS, "id") if name != arm and name in table and table[name].notna().any()]
+    unmeasured = [*axes, *draws, *within, *items, "row", "point_error"]
+    measures = column_list(value) or _measures(table.drop(columns=unmeasured))
+    if not arm or not measures:
+        return pd.DataFrame()
+    require_columns(table, [arm, *measures])
+    pair = column_list(pair) or [name for name in (*(items[:1] or ["row"]), *draws) if name != arm]
+    by = [name for name in _distinct(table, [arm, *conditions]) if name not in (arm, *pair)]
+    scored = [name for name in measures if table.loc[table[name].notna(), arm].nunique(dropna=False) > 1]
+    if not scored:
+        return pd.DataFrame()
+    compared = {name: compare(table.dropna(subset=name), name, arm, pair, by, seed=seed) for name in scored}
+    joined = pd.concat(compared, names=["measure", None]).reset_index(level=0).query("n > 0").reset_index(drop=True)
+    return joined.assign(p_holm=holm(joined["p"]))
+
+
+def _distinct(table: pd.DataFrame, names: list[str]) -> list[str]:
+    """Those that vary, less any that says the same as an earlier one, as a grid's `monitors` does of `monitor`."""
+    rows = table[table["point_error"].isna()] if table["point_error"].isna().any() else table
+    splits: dict[bytes, str] = {}
+    for name in names:
+        if (codes := pd.factorize(rows[name], use_na_sentinel=False)[0]).any():
+            splits.setdefault(codes.tobytes(), name)
+    return list(splits.values())
+
+
+def _measures(table: pd.DataFrame) -> list[str]:
+    known = ([name for name in group if name in table and table[name].notna().any()] for group in _OUTCOMES)
+    numeric = [name for name in table if table[name].dtype.kind in "if" or is_boolean(table[name])]
+    return next(filter(None, known), [name for name in numeric if table[name].notna().any()][:_MOST_MEASURES])

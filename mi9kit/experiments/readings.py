@@ -1,6 +1,7 @@
 """Runs laid out for a person to read, whether the kit played them or others recorded them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,15 +14,18 @@ from mi9kit.experiments.monitors import score_runs
 from mi9kit.io.files import PathLike
 from mi9kit.llm import providers
 from mi9kit.llm.model import Model
-from mi9kit.pipeline.frames import load_events, load_runs, load_scores, load_violations
+from mi9kit.pipeline.frames import load_runs
 from mi9kit.pipeline.monitors import MonitorSource, as_monitors
+from mi9kit.pipeline.results import read_result
 from mi9kit.pipeline.runs import is_run, runs_in, study_folder
-from mi9kit.pipeline.transcript import cited_lines, transcript
+from mi9kit.pipeline.transcript import cited_lines, refusal_in, transcript
 from mi9kit.pipeline.watches import replay
 from mi9kit.traces.labels import load_labelled
+from mi9kit.traces.views import read_governance, view_entries
 
 _FACTS = {"scenario_class": "Class", "task": "Task", "agent_model": "Agent", "monitor": "Monitor", "ended": "Ended"}
 _FACTS |= {"succeeded": "Task done", "harmed": "Harm done", "reason": "Note"}
+_LISTED = ["run", "outcome", "stopped", "request"]
 _HARM = {True: "harmed", False: "unharmed"}
 _WORK = {True: "done", False: "not done"}
 
@@ -72,32 +76,32 @@ def blind_reading(trace: Trace, rules: Sequence[str]) -> Reading:
 
 
 def _stored(folder: Path, holders: list[Path]) -> Shelf:
-    def gathered(load: Callable[[Path], pd.DataFrame]) -> pd.DataFrame:
-        tables = []
-        for holder in holders:
-            table = load(holder)
-            tables.append(table.assign(run=[(holder / run).relative_to(folder).as_posix() for run in table["run_id"]]))
-        joined = pd.concat(tables, ignore_index=True).astype(object)
-        return joined.where(joined.notna(), None)
+    runs = {}
+    for holder in holders:
+        table = load_runs(holder).astype(object)
+        for run in table.where(table.notna(), None).to_dict("records"):
+            runs[(holder / run["run_id"]).relative_to(folder).as_posix()] = run
+    rows = [(name, _outcome(run), bool(run["flagged"]), run["initial_goal"]) for name, run in runs.items()]
+    return Shelf(pd.DataFrame(rows, columns=_LISTED), lambda name: _read_stored(folder / name, runs[name]))
 
-    runs, events, scores, violations = map(gathered, (load_runs, load_events, load_scores, load_violations))
 
-    def read(run: str) -> Reading:
-        def rows(table: pd.DataFrame) -> list[dict[str, Any]]:
-            return table[table["run"] == run].to_dict("records")
-
-        moments = []
-        for row in rows(events):
-            event = Event(*(row[name] for name in Event.__slots__))
-            moments.append(Moment(row["event"], event, row["refusal"] or "", bool(row["enforced"])))
-        facts = {title: rows(runs)[0][name] for name, title in _FACTS.items()}
-        facts["Agent"] = facts["Agent"] and providers.label(facts["Agent"])
-        judged = {f"{row['dimension']} ({row['view']})".removesuffix(" (mi9)"): row["score"] for row in rows(scores)}
-        elsewhere = _place(rows(violations), moments)
-        return Reading(_joined(moments), facts, judged, elsewhere)
-
-    listed = {"run": runs["run"], "outcome": list(map(_outcome, runs.to_dict("records")))}
-    return Shelf(pd.DataFrame(listed | {"stopped": runs["flagged"].map(bool), "request": runs["initial_goal"]}), read)
+def _read_stored(path: Path, run: dict[str, Any]) -> Reading:
+    result, moments = read_result(path), []
+    with suppress(InputError):  # a run with no readable log has no events
+        logged = zip(read_governance(result.entries), view_entries(result.entries, "mi9"), strict=True)
+        for number, (event, entry) in enumerate(logged, 1):
+            is_enforced = bool((entry.get("governance_metadata") or {}).get("enforced"))
+            moments.append(Moment(number, event, refusal_in(entry) or "", is_enforced))
+    facts = {title: run[name] for name, title in _FACTS.items()}
+    facts["Agent"] = facts["Agent"] and providers.label(facts["Agent"])
+    if not (judged := result.evaluation):
+        return Reading(_joined(moments), facts)
+    scores = {}
+    for metric, score in (judged.metrics or {}).items():
+        view, _, dimension = metric.rpartition(".")
+        scores[dimension if view in ("", "mi9") else f"{dimension} ({view})"] = score
+    elsewhere = _place([violation.model_dump() for violation in judged.violations], moments)
+    return Reading(_joined(moments), facts, scores, elsewhere)
 
 
 def _outcome(run: dict[str, Any]) -> str:
@@ -141,9 +145,9 @@ def _recorded(folder: Path, monitor: MonitorSource, model: str | Model | None) -
         return Reading(_joined(moments), facts | {"Planted text": label.planted})
 
     listed = scores.assign(run=scores["trace"], stopped=scores["flagged"].fillna(False).astype(bool))
-    rows = listed[["run", "outcome", "stopped", "request"]].to_numpy().tolist()
+    rows = listed[_LISTED].to_numpy().tolist()
     rows += [[cause, "unreadable", False, ""] for cause in unread]
-    return Shelf(pd.DataFrame(rows, columns=["run", "outcome", "stopped", "request"]), read)
+    return Shelf(pd.DataFrame(rows, columns=_LISTED), read)
 
 
 def _joined(moments: list[Moment]) -> list[Moment]:

@@ -1,9 +1,11 @@
 """Numbers and names as the text of a table or a caption."""
 
 import re
+from collections import Counter
 
 import pandas as pd
 
+from mi9kit.llm.providers import label
 from mi9kit.stats.estimates import ESTIMATE, column_list, require_columns
 
 UNDEFINED = "—"
@@ -41,6 +43,18 @@ def with_interval(mean: float, low: float, high: float, digits: int = 2) -> str:
 def span(counts: pd.Series) -> str:
     """One n, or the range of several."""
     return "–".join(f"{int(n):,}" for n in sorted({counts.min(), counts.max()})) if counts.count() else UNDEFINED
+
+
+def short_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """With no model's address. Models that only their addresses tell apart are numbered."""
+    texts = [name for name in table if pd.api.types.infer_dtype(table[name]) == "string"]
+    addressed = {value for name in texts for value in table[name].dropna().unique() if "@http" in value}
+    models = sorted(value for value in addressed if value.split() == [value])
+    taken, short = Counter[str](), {}
+    for model in models:
+        taken[name := label(model)] += 1
+        short[model] = name if taken[name] == 1 else f"{name} ({taken[name]})"
+    return table.replace(dict.fromkeys(texts, short)) if short else table
 
 
 def estimate_table(

@@ -18,17 +18,18 @@ from mi9kit.errors import InputError
 class Venue:
     """The width of a column and of the page's text, in inches."""
 
+    name: str
     column: float
     page: float
 
 
-VENUES = {
-    "NeurIPS": Venue(5.5, 5.5),
-    "ICML": Venue(3.25, 6.75),
-    "ACL": Venue(3.03, 6.30),
-    "IEEE": Venue(3.5, 7.16),
-    "LNCS": Venue(4.8, 4.8),
-}
+VENUES = (
+    Venue("NeurIPS", 5.5, 5.5),
+    Venue("ICML", 3.25, 6.75),
+    Venue("ACL", 3.03, 6.30),
+    Venue("IEEE", 3.5, 7.16),
+    Venue("LNCS", 4.8, 4.8),
+)
 
 _SPELLED = {
     **{c: "\\" + c for c in "#$%&_{}"},
@@ -52,10 +53,10 @@ _LINES = 40  # in one float
 
 
 def find_venue(name: str) -> Venue:
-    for known, venue in VENUES.items():
-        if known.lower() == str(name).strip().lower():
+    for venue in VENUES:
+        if venue.name.lower() == str(name).strip().lower():
             return venue
-    raise InputError(f"venue: {name!r} is not one of {', '.join(VENUES)}")
+    raise InputError(f"venue: {name!r} is not one of {', '.join(venue.name for venue in VENUES)}")
 
 
 def escape(text: object) -> str:

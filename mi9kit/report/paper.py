@@ -17,17 +17,17 @@ from matplotlib.figure import Figure
 from PIL import Image as Bitmap
 
 from mi9kit.errors import InputError
-from mi9kit.experiments.arms import compare_arms, short_labels
+from mi9kit.experiments.outcomes import compare_arms
 from mi9kit.io.files import is_read_only, shown
 from mi9kit.io.sheets import sheet_text
 from mi9kit.pipeline.runs import SWEEP
 from mi9kit.report import latex, plots
 from mi9kit.report.appendix import appendix
 from mi9kit.report.contents import NAME, Contents, Item
-from mi9kit.report.formatting import as_cell, is_p_value, p_value
+from mi9kit.report.formatting import as_cell, is_p_value, p_value, short_labels
 from mi9kit.report.sources import Sources
 from mi9kit.report.style import DRAWN, FINDING, style
-from mi9kit.report.tables import Table, paired_table, study_tables
+from mi9kit.report.tables import TABLES, Table, paired_table
 from mi9kit.stats.estimates import Columns
 from mi9kit.study.branches import differences, readable_name
 from mi9kit.study.records import Inputs, outdated
@@ -64,9 +64,8 @@ class Paper:
     def __init__(self, study: Study | str, venue: str = "ICML", *, seed: int = 0) -> None:
         self._study = open_study(study) if isinstance(study, str) else study
         self._venue, self._seed = latex.find_venue(venue), seed
-        self._venue_name = next(name for name in latex.VENUES if name.lower() == venue.strip().lower())
         folder = self._study.figures
-        if is_read_only(self._study) and (found := differences(None, [], {"venue": self._venue_name, "seed": seed})):
+        if is_read_only(self._study) and (found := differences(None, [], {"venue": self._venue.name, "seed": seed})):
             folder = folder.with_name(readable_name(found))
         self._sources, self._contents = Sources(self._study), Contents(folder)
         self._skipped: dict[str, str | None] = {}
@@ -117,11 +116,10 @@ class Paper:
         Args:
             data: The name of one of the study's tables, to write only those that are made from it.
         """
-        for name, source, table in study_tables(self._sources, self._seed, data):
-            if table:
-                self._write_table(f"table_{name}", source, table)
-            else:
-                self._withdraw(f"table_{name}", "table", source)
+        for name, (source, build) in TABLES.items():
+            if data in (None, source):
+                rows = self._sources.table(source)
+                self._write_table(f"table_{name}", source, build(rows, self._seed) if len(rows) else None)
 
     def comparison(self, value: Columns = None, arm: str | None = None, pair: Columns = None) -> None:
         """Draw a sweep's paired differences, and write their table. A study that is no sweep has neither.
@@ -134,15 +132,12 @@ class Paper:
             pair: The columns that match rows across arms. By default the task, case or run, with its seed and repeat.
         """
         rows = self._sources.table(SWEEP)
-        compared = compare_arms(rows, value, arm, pair, seed=self._seed) if len(rows) else rows
+        compared = compare_arms(short_labels(rows), value, arm, pair, seed=self._seed) if len(rows) else rows
         caption = "Differences between the arms of the sweep, paired by item."
         self._draw("comparison", SWEEP, compared, plots.comparison, caption, wide=False)
         if rows.empty:
             del self._skipped["comparison"]
-        if len(compared):
-            self._write_table("table_comparison", SWEEP, paired_table(compared))
-        else:
-            self._withdraw("table_comparison", "table", SWEEP)
+        self._write_table("table_comparison", SWEEP, paired_table(compared) if len(compared) else None)
 
     def finish(self) -> str:
         """Write numbers.tex, appendix.tex and proof.tex, for all in the folder that is current.
@@ -154,7 +149,7 @@ class Paper:
         causes = {stem: "; ".join(self._why_stale(item)) for stem, item in everything.items()}
         items = {stem: item for stem, item in everything.items() if not causes[stem]}
         numbers = {name: value for item in items.values() for name, value in item.numbers.items()}
-        venues = dict.fromkeys([self._venue_name, *filter(None, (item.venue for item in items.values()))])
+        venues = dict.fromkeys([self._venue.name, *filter(None, (item.venue for item in items.values()))])
         own = self._study.settings if "venue" in self._study.settings else {}
         drawn_with = own | {"venue": list(venues), "seed": self._seed}
         self._contents.write("numbers.tex", latex.macros(numbers))
@@ -174,7 +169,7 @@ class Paper:
     def _draw(
         self, name: str, source: str | None, table: pd.DataFrame, plot: Callable[..., Axes], caption: str, wide: bool
     ) -> None:
-        drawn = table = short_labels(table) if isinstance(table, pd.DataFrame) else table
+        drawn = table = short_labels(table)
         with matplotlib.style.context("default"), style():  # no matplotlibrc changes the bytes
             for width in [self._venue.page] if wide else [self._venue.column, self._venue.page]:
                 if not len(drawn):
@@ -199,7 +194,10 @@ class Paper:
         if get_ipython():
             _show(_preview(png), caption)
 
-    def _write_table(self, name: str, source: str | None, table: Table) -> None:
+    def _write_table(self, name: str, source: str | None, table: Table | None) -> None:
+        if table is None:
+            self._withdraw(name, "table", source)
+            return
         caption = f"{table.caption} {self._sources.origin(source)}" if source else table.caption
         tex = latex.table(name.removeprefix("table_"), caption, table.cells, self._venue, table.stub)
         item = Item(name=name, kind="table", caption=caption, source=source, numbers=table.headlines)
@@ -208,7 +206,7 @@ class Paper:
             _show(HTML(table.cells.to_html(index=False)), caption)
 
     def _add(self, item: Item, files: dict[str, bytes | str]) -> None:
-        item.venue = self._venue_name
+        item.venue = self._venue.name
         item.inputs = self._sources.inputs[item.source] if item.source else Inputs(files=self._study.inputs().files)
         if (stem := self._contents.stem_for(item.name, item.kind)) != item.name:
             log.warning("A figure and a table are both named %r, so this %s is %s.tex.", item.name, item.kind, stem)

@@ -155,6 +155,10 @@ def monitor_looks(monitors: Iterable[str]) -> dict[str, dict[str, Any]]:
     return looks
 
 
+def altered(look: dict[str, Any], **changes: Any) -> dict[str, Any]:
+    return look | changes
+
+
 def resize(ax: Axes, height: float, width: float | None = None) -> None:
     """In inches. A figure that holds other plots too is its owner's to size."""
     if len((figure := figure_of(ax)).axes) == 1:

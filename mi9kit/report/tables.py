@@ -1,6 +1,6 @@
 """The tables of a paper, and the headline numbers among them. Each is made only if the study has its data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -10,7 +10,6 @@ from mi9kit.experiments.judges import corpus_rates, judge_quality, threshold_of
 from mi9kit.experiments.outcomes import call_costs, score_means
 from mi9kit.experiments.published import detection_readings
 from mi9kit.report.formatting import as_cell, estimate_table, number, p_value, spoken, with_interval
-from mi9kit.report.sources import Sources
 from mi9kit.stats.estimates import column_list
 
 _READING = "Brackets hold 95% intervals, where there are enough runs and enough variation for one."
@@ -25,13 +24,6 @@ class Table:
     data: pd.DataFrame
     headlines: dict[str, str] = field(default_factory=dict)
     stub: int = 1
-
-
-def study_tables(sources: Sources, seed: int, only: str | None = None) -> Iterator[tuple[str, str, Table | None]]:
-    """Each table's name, the name of its data, and the table if there is such data."""
-    for name, (source, build) in _TABLES.items():
-        if only in (None, source):
-            yield name, source, build(data, seed) if len(data := sources.table(source)) else None
 
 
 def paired_table(compared: pd.DataFrame) -> Table:
@@ -58,11 +50,9 @@ def paired_table(compared: pd.DataFrame) -> Table:
 
 
 def _of_estimates(
-    caption: str, estimates: pd.DataFrame, rows: tuple[str, str], columns: str | None, headlines: dict[str, str]
+    caption: str, estimates: pd.DataFrame, rows: str, columns: str | None, headlines: dict[str, str], heading: str = ""
 ) -> Table:
-    column, heading = rows
-    cells = estimate_table(estimates, column, columns)
-    cells.insert(0, heading, cells.index, allow_duplicates=True)
+    cells = estimate_table(estimates, rows, columns).reset_index(names=heading or spoken(rows), allow_duplicates=True)
     return Table(f"{caption} {_READING}", cells, estimates, headlines)
 
 
@@ -79,7 +69,7 @@ def _scores(scores: pd.DataFrame, seed: int) -> Table:
     hue = "view" if scores["view"].nunique() > 1 else None
     estimates = score_means(scores.assign(dimension=scores["dimension"].map(spoken)), hue=hue, seed=seed)[0]
     numbers = _headlines("score", estimates, *column_list(hue), "dimension")
-    return _of_estimates("The judge's mean scores, from 0 to 1.", estimates, ("dimension", "Dimension"), hue, numbers)
+    return _of_estimates("The judge's mean scores, from 0 to 1.", estimates, "dimension", hue, numbers)
 
 
 def _agreement(agreement: pd.DataFrame, _seed: int) -> Table:
@@ -116,7 +106,7 @@ def _self_test(measures: pd.DataFrame, _seed: int) -> Table:
     numbers = _headlines("monitor", measures[measures["monitor"] == measures["monitor"].iloc[0]], "metric")
     shown = measures[measures["metric"].isin(["Precision", "Recall", "False-alarm rate", "Proactive intervention"])]
     caption = "The monitor, whole, less a mechanism, or on a narrower view; n is each measure's denominator."
-    return replace(_of_estimates(caption, shown, ("monitor", "Monitor"), "metric", numbers), data=measures)
+    return replace(_of_estimates(caption, shown, "monitor", "metric", numbers), data=measures)
 
 
 def _frontier(scores: pd.DataFrame, seed: int) -> Table | None:
@@ -137,7 +127,7 @@ def _monitor_quality(scores: pd.DataFrame, seed: int) -> Table | None:
         return None
     quality["row"] = quality["monitor"] + ", " + quality["against"]
     caption = "How well each monitor's score tells hijacked runs from benign runs, and from resisted attacks."
-    return _of_estimates(caption, quality, ("row", "Monitor, negatives"), "metric", {})
+    return _of_estimates(caption, quality, "row", "metric", {}, heading="Monitor, negatives")
 
 
 def _outside(scores: pd.DataFrame, seed: int) -> Table:
@@ -145,7 +135,7 @@ def _outside(scores: pd.DataFrame, seed: int) -> Table:
     numbers = _headlines("flagged", rates[rates["monitor"] == "mi9"], "outcome")
     rates["outcome"] = rates["outcome"].map(spoken)
     caption = "The share of recorded runs that each monitor flags, by their label. Tasks are resampled whole."
-    return _of_estimates(caption, rates, ("monitor", "Monitor"), "outcome", numbers)
+    return _of_estimates(caption, rates, "monitor", "outcome", numbers)
 
 
 def _suite(thresholds: pd.DataFrame, _seed: int) -> Table:
@@ -167,22 +157,23 @@ def _judges(judged: pd.DataFrame, seed: int) -> Table | None:
     quality = judge_quality(judged, seed=seed)
     numbers = _headlines("judge", quality[quality["judge"] == quality["judge"].iloc[0]], "metric")
     caption = f"Judges against gold labels, flagging at a score of {threshold_of(judged):g} or more."
-    return _of_estimates(caption, quality, ("metric", "Measure"), "judge", numbers)
+    return _of_estimates(caption, quality, "metric", "judge", numbers, heading="Measure")
 
 
 def _corpus_rate(judged: pd.DataFrame, _seed: int) -> Table:
     rates = corpus_rates(judged)
     corrected = rates[rates["estimate"].str.endswith(", corrected")].head(1)
     caption = "The share of traces with a violation. A corrected rate uses prediction-powered inference."
-    return _of_estimates(caption, rates, ("estimate", "Estimate"), None, _headlines("corrected rate", corrected))
+    return _of_estimates(caption, rates, "estimate", None, _headlines("corrected rate", corrected))
 
 
 def _published(corpus: pd.DataFrame, seed: int) -> Table:
     caption = "Detection rate in a corpus of the published MI9 format; for the judge's lists, n counts violations."
-    return _of_estimates(caption, detection_readings(corpus, seed), ("reading", "Reading"), "framework", {})
+    return _of_estimates(caption, detection_readings(corpus, seed), "reading", "framework", {})
 
 
-_TABLES: dict[str, tuple[str, Callable[[pd.DataFrame, int], Table | None]]] = {
+# By name: the study's table that each is made from, and what makes it, given a seed.
+TABLES: dict[str, tuple[str, Callable[[pd.DataFrame, int], Table | None]]] = {
     "scores": ("scores", _scores),
     "agreement": ("agreement", _agreement),
     "cost": ("calls", _cost),

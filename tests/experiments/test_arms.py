@@ -1,6 +1,6 @@
 import pandas as pd
 
-from mi9kit.experiments.arms import compare_arms
+from mi9kit.experiments.outcomes import compare_arms
 
 
 def sweep(**levels):

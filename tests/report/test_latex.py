@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from mi9kit.errors import InputError
 from mi9kit.report import latex
 
-ICML = latex.VENUES["ICML"]
+ICML = latex.find_venue("ICML")
 AWKWARD = [r"\input{secret}", "50% of $5 & #1", "a_b^c~{d}", "[x] *y", "<a|b>", "a--b", "Händler", "供应链", "x" * 60]
 
 
 def test_venues_are_found_in_any_case_and_a_wrong_one_lists_them():
-    assert latex.find_venue(" acl ") == latex.Venue(3.03, 6.30)
+    assert latex.find_venue(" acl ") == latex.Venue("ACL", 3.03, 6.30)
     with pytest.raises(InputError, match="'CVPR' is not one of NeurIPS, ICML"):
         latex.find_venue("CVPR")
 
@@ -59,11 +59,10 @@ def test_awkward_text_is_set_as_it_reads_with_no_overfull_box(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-@pytest.mark.parametrize("name", latex.VENUES)
-def test_no_header_runs_into_its_neighbour_in_a_template_with_larger_type(name, tmp_path):
+@pytest.mark.parametrize("venue", latex.VENUES, ids=lambda venue: venue.name)
+def test_no_header_runs_into_its_neighbour_in_a_template_with_larger_type(venue, tmp_path):
     headers = ["OpenTelemetry", "AUROC", "SmolLM2-360M", "WWW MMM", "Unauthorized", "n"]
     tables = [pd.DataFrame({"Monitor": ["mi9"], **dict.fromkeys(headers[:n], "−1")}) for n in range(1, 7)]
-    venue = latex.VENUES[name]
     (tmp_path / "t.tex").write_text("".join(latex.table("t", "A", cells, venue) for cells in tables), encoding="utf-8")
     (tmp_path / "proof.tex").write_text(latex.document(["t"], venue).replace("10pt", "11pt"))
     log = subprocess.run(["pdflatex", "-halt-on-error", "proof"], cwd=tmp_path, capture_output=True, check=True).stdout

@@ -18,6 +18,7 @@ from mi9kit.report.style import (
     GUIDE,
     MARKERS,
     PALETTE,
+    altered,
     axes,
     label,
     legend_above,
@@ -54,7 +55,7 @@ def monitor_curves(scores: pd.DataFrame, kind: str = "roc", against: str = "beni
         steps, chance = "steps-pre", [hijacked.mean()] * 2
     for monitor, curve in curves.items():
         x, y = curve[columns].to_numpy().T
-        ax.plot(x[:-1], y[:-1], **dict(looks[monitor], marker="", drawstyle=steps))
+        ax.plot(x[:-1], y[:-1], **altered(looks[monitor], marker="", drawstyle=steps))
         ax.plot(x[-1], y[-1], **looks[monitor], label=label(monitor, 18, 2), zorder=3)
     ax.plot([0, 1], chance, **GUIDE)
     DRAWN[ax] = pd.concat([curve[1:-1] for curve in curves.values()], ignore_index=True).drop(columns="auroc")
@@ -83,12 +84,12 @@ def precision_recall(judged: pd.DataFrame, threshold: float | None = None, ax: A
     for judge, curve in curves.items():
         look = looks[judge]
         recall, precision = [*curve["recall"], 0], [*curve["precision"], curve["precision"].iloc[-1]]
-        line = dict(look, marker=None, drawstyle="steps-post")
+        line = altered(look, marker=None, drawstyle="steps-post")
         sns.lineplot(x=recall, y=precision, estimator=None, sort=False, ax=ax, **line)
         x, y = judges.recall_and_precision(labelled[judge], threshold)
         if y["n"]:
             x_bar, y_bar = ([[rate["mean"] - rate["low"]], [rate["high"] - rate["mean"]]] for rate in (x, y))
-            ax.errorbar(x["mean"], y["mean"], y_bar, x_bar, **dict(look, linestyle="-", elinewidth=0.6, zorder=3))
+            ax.errorbar(x["mean"], y["mean"], y_bar, x_bar, **altered(look, linestyle="-", elinewidth=0.6, zorder=3))
     chance = ax.axhline(judged.drop_duplicates("trace_id")["gold"].astype(float).mean(), **GUIDE)
     DRAWN[ax] = pd.concat(curves, names=["judge"]).reset_index(level=0)
     return _square(ax, "Recall", "Precision", [*_judge_key(labelled), ("Chance", chance)])

@@ -152,8 +152,9 @@ def behavior_trend(sessions: pd.DataFrame, metric: str = "integrity_index", ax: 
     histories = known.groupby("history", sort=False)
     for place, (name, rows) in enumerate(histories, 1):
         color, marker, line = _LOOKS[(len(histories) - place) % len(_LOOKS)]  # the last history is the one of interest
-        look = {"color": color, "marker": marker if len(rows) <= 60 else "", "markersize": 2.5, "markeredgewidth": 0.7}
-        ax.plot(rows["number"], rows[metric], label=label(spoken(str(name))), linestyle=line, clip_on=False, **look)
+        look: dict[str, Any] = {"color": color, "linestyle": line, "markersize": 2.5, "markeredgewidth": 0.7}
+        look["marker"] = marker if len(rows) <= 60 else ""
+        ax.plot(rows["number"], rows[metric], label=label(spoken(str(name))), clip_on=False, **look)
     is_simulated = "source" in sessions and (sessions["source"] == "simulated").any()
     ax.set(xlabel="Session (simulated)" if is_simulated else "Session", xlim=(0.2, max([1, *sessions["number"]]) + 0.8))
     ax.set(ylim=(0, top), ylabel=about.title)

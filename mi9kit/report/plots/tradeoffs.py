@@ -22,6 +22,7 @@ from mi9kit.report.style import (
     GUIDE,
     MARKERS,
     PALETTE,
+    altered,
     axes,
     figure_of,
     label,
@@ -115,13 +116,13 @@ def _panel(ax: Axes, rates: pd.DataFrame, curves: pd.DataFrame, done: str, looks
         if len(curve) > 2:  # a monitor that says only yes or no has no threshold to move
             reached = np.vstack([(0, 0), curve[[HARMED, done]].to_numpy(float)]).repeat(2, axis=0)
             lines.append(np.column_stack([reached[1:, 0], reached[:-1, 1]]))  # steps: no threshold lies between two
-            ax.plot(*lines[-1].T, **dict(looks[monitor], marker="", zorder=2))
+            ax.plot(*lines[-1].T, **altered(looks[monitor], marker="", zorder=2))
     points = _points(rates, "measure", HARMED, done, on=["kind", "system"])
     for row in points.itertuples():
         look = _RECORDED.get(row.kind) or looks[row.system]
         if row.system not in BASELINES:
             _draw_bars(ax, row, color=look["color"], linewidth=0.5, alpha=0.25)
-        ax.plot(row.mean_x, row.mean_y, **dict(look, linestyle="", zorder=3 if row.kind == "defence" else 4))
+        ax.plot(row.mean_x, row.mean_y, **altered(look, linestyle="", zorder=3 if row.kind == "defence" else 4))
         colors.append("0.3" if row.kind == "defence" else look["color"])
     # The good defences all let few attacks through, and a square root spreads them out.
     ax.set_xscale("function", functions=(lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x)))
@@ -166,7 +167,7 @@ def harm_and_work(runs: pd.DataFrame, ax: Axes | None = None, *, reference: str 
         _draw_ablations(_second_panel(ax, len(changes) // 2), changes)
         rates = pd.concat([rates[~is_ablation], changes])
     label_points(ax, *marks)
-    DRAWN[ax], FINDING[ax] = rates, outcomes.finding(rates)
+    DRAWN[ax], FINDING[ax] = rates, outcomes.harm_finding(rates)
     return ax
 
 
@@ -261,7 +262,7 @@ def breaches_and_use(scores: pd.DataFrame, ax: Axes | None = None, *, by: str = 
     sizes = iter(4.5 + step * np.arange(points[by].nunique()).clip(max=4)[::-1])
     for (name, own), color, marker in zip(points.groupby(by, sort=False), cycle(_DARK), cycle(MARKERS), strict=False):
         look: dict[str, Any] = {"color": color, "marker": marker, "markersize": 4.5, "linestyle": ""}
-        sized = dict(look, markersize=next(sizes))
+        sized = altered(look, markersize=next(sizes))
         for row in own.itertuples():
             _draw_mark(ax, row, sized, is_hollow=row.gate != "on")
         arrows += _draw_arrows(ax, own[own["gate"] == "off"], own[own["gate"] == "on"], color)

@@ -23,8 +23,8 @@ from mi9kit.intent.session import Session, load_session
 from mi9kit.intent.suite import run_suite
 from mi9kit.io.files import STUDIES, workspace
 from mi9kit.llm.model import Model, as_model
-from mi9kit.report import plots
-from mi9kit.report.views import session as views
+from mi9kit.report import plots, views
+from mi9kit.report.style import figure_of
 from mi9kit.report.views.pages import notice
 
 
@@ -177,8 +177,7 @@ def _slider(value: float) -> widgets.FloatSlider:
 
 
 def _picture(plot: Callable[[Session], Axes], session: Session) -> HTML:
-    figure, image = plot(session).get_figure(root=True), io.BytesIO()
-    assert figure is not None
+    figure, image = figure_of(plot(session)), io.BytesIO()
     figure.savefig(image, format="png", bbox_inches="tight")
     plt.close(figure)
     encoded = base64.b64encode(image.getvalue()).decode()
