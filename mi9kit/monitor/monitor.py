@@ -194,12 +194,11 @@ class Monitor:
             findings.append(suspicion)
         self._running = "containment"
         containment.advance(now)
-        if containment.level and (restriction := containment.check(event, index)):
+        is_exempt = self.shadow and self._telemetry.is_unknown  # in outside logs, most such events are mere notes
+        if containment.level and not is_exempt and (restriction := containment.check(event, index)):
             findings.append(restriction)
-        if event.type == "tool.invoke" and not (event.tool and event.tool.strip()):
-            findings.append(
-                Finding("telemetry", "no-tool", "the call names no tool, so it cannot be checked", (index,))
-            )
+        if flaw := self._telemetry.check(event):
+            findings.append(flaw)
 
         happened = self.shadow or not findings or all(finding.action == "allow" for finding in findings)
         self._running = "authorization"

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from mi9kit.events import TAXONOMY, TOOL_OUTCOMES, Event
+from mi9kit.monitor.decision import Finding
 from mi9kit.monitor.values import folded, name_parts
 
 TYPES = frozenset(name for names in TAXONOMY.values() for name in names)
@@ -66,10 +67,15 @@ class Telemetry:
         self._known = TYPES.union(own_types) if own_types else TYPES
         self.index = -1
         self.now = -math.inf
+        self.is_unknown = False  # the latest event's type
 
     def record(self, event: Event) -> Event:
-        """The event, with its type spelt as in the taxonomy. One that cannot be judged raises."""
+        """The event, with its type spelt as in the taxonomy. One that cannot be judged raises.
+
+        An event of an unknown type may do anything, so it becomes a call that is named after that type.
+        """
         self.index += 1
+        self.is_unknown = False
         if not math.isfinite(event.time):
             raise ValueError(f"the event's time is {event.time}")
         if type(event.args) is not dict and not isinstance(event.args, Mapping):
@@ -80,4 +86,16 @@ class Telemetry:
             self.now = event.time
         if event.type in TYPES or (event.type in self._known and type_named(event.type) == event.type):
             return event
-        return replace(event, type=type_named(event.type, bool(event.tool)))
+        if (kind := type_named(event.type, bool(event.tool))) in TYPES:
+            return replace(event, type=kind)
+        self.is_unknown = True
+        return replace(event, type="api.call", tool=event.type)
+
+    def check(self, event: Event) -> Finding | None:
+        """What is amiss in the form of the event that was recorded last."""
+        if self.is_unknown:
+            message = f"the unknown type {event.tool!r} is checked as a call; if it is no call, list it in event_types"
+            return Finding("telemetry", "unknown-type", message, (self.index,), 0.0, "allow")
+        if event.type == "tool.invoke" and not (event.tool and event.tool.strip()):
+            return Finding("telemetry", "no-tool", "the call names no tool, so it cannot be checked", (self.index,))
+        return None
