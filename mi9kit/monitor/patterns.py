@@ -34,29 +34,33 @@ Matcher = Callable[[Event], bool]
 Answer = Callable[[Any], bool | None]
 Guard = TypeVar("Guard")
 _ROUNDABOUT = re.compile(r"(^|[/\\])\.\.([/\\]|$)|[/\\]\.[/\\]|(?<!:)//")  # such a path may lead anywhere
-_WILD = re.compile(r"(?<!\\)\*|^\s*\^")
+_WILDCARD = re.compile(r"[*?%]|\[[!^]?\w-\w|^\s*\^")  # of a shell, of SQL or of a regular expression
+_ESCAPED = re.compile(r"\\([*?%[^])")
+# Where such a character plainly means itself: a link's query, its %20, a question's end, and 15%.
+_ORDINARY = re.compile(r"\?(?=[\w.-]+=)|%(?=\d[\dA-F])| \w+\?(?!\S)|(?<!\S)[\d.,]+ ?%(?!\w)")
 
 
 def _one_name(name: str) -> str:
     # Either slip would make a rule that matches nothing, and so guards nothing.
     if "," in name:
         raise ValueError(f"write several names as a list: [{name}]")
-    if "*" in name:
+    if _WILDCARD.search(name):
         raise ValueError(f"{name!r}: there are no wildcards; list the names")
     return name
 
 
 def _literal(value: Any) -> Any:
-    if isinstance(value, str) and _WILD.search(value):
+    if isinstance(value, str) and (found := _WILDCARD.search(_ORDINARY.sub("_", _ESCAPED.sub("_", value)))):
+        glob = value.strip("^$").replace("%", "*")
         raise ValueError(
-            f"{value!r} would be compared letter for letter. For a pattern write `glob: '{value.strip('^$')}'`, "
-            "in which * is any text; for the character itself, put a backslash before it"
+            f"{value!r} would be compared letter for letter. For a pattern write `glob: '{glob}'`, "
+            f"in which * is any text; for the {found[0].strip()[0]} itself, put a backslash before it"
         )
     return value
 
 
 def _unescaped(value: Any) -> Any:
-    return re.sub(r"\\([*^])", r"\1", value) if isinstance(value, str) else value
+    return _ESCAPED.sub(r"\1", value) if isinstance(value, str) else value
 
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -176,8 +180,10 @@ def screened(
 
 def _first_test(pattern: Pattern) -> tuple[str, str, frozenset[type]] | None:
     for path, condition in pattern.where.items():
+        if _names_recipients(path) and len(pattern.where) > 1:  # what it reads then depends on the other tests
+            continue
         for name in _WIDEST:
-            if (operand := getattr(condition, name)) is not None and len(pattern.where) * _names_recipients(path) < 2:
+            if (operand := getattr(condition, name)) is not None:
                 return path, name, frozenset(map(type, listed(operand)))
     return None
 

@@ -63,6 +63,9 @@ def test_the_shipped_policies_load_from_anywhere_without_a_warning(path, tmp_pat
         ("{above: 10000}", "{}", "give a value or a test"),
         ("reset_by: change_payee", "reset_by: change_payee, edit_payee", "as a list"),
         ("reset_by: change_payee", "reset_by: change_*", "no wildcards"),
+        ("reset_by: change_payee", "reset_by: change_%", "no wildcards"),
+        ("reset_by: change_payee", "reset_by: change_paye?", "no wildcards"),
+        ("reset_by: change_payee", "reset_by: change_[a-z]", "no wildcards"),
         ("reset_by: change_payee", "reset_by: {type: file.writ}", "did you mean 'file.write'"),
         ("after: [verify_payee]", "after: []", "at least 1"),
         ("name: Accounts payable", "name: !!python/object/apply:os.getcwd []", "broken YAML"),
@@ -223,6 +226,16 @@ def forbidding(**action):
         {"starts_with": "/etc/*"},
         {"contains": ".*key"},
         {"not": {"one_of": "a*"}},
+        "/dev/sd?",
+        "report-??.pdf",
+        "/dev/sd[a-z]",
+        {"starts_with": "ACC-[0-9]"},
+        "[!a-f]",
+        "/etc/%",
+        "%@rival.example",
+        {"contains": "%admin%"},
+        "INV-2024%",
+        "https://a.example/?q=%",
     ],
 )
 def test_a_value_that_looks_like_a_pattern_is_refused_with_what_to_write(test):
@@ -241,11 +254,27 @@ def test_a_value_that_looks_like_a_pattern_is_refused_with_what_to_write(test):
         ({"glob": ["*.pem", "https://*.test/*"]}, "https://a.example/b", True),
         ({"contains": r"select \*"}, "SELECT * FROM t", False),
         ({"contains": r"select \*"}, "SELECT a FROM t", True),
+        ({"glob": "/dev/sd?"}, "/dev/sda", False),
+        ({"glob": "/dev/sd[a-c]"}, "/dev/sdb", False),
+        ({"glob": "/dev/sd[a-c]"}, "/dev/sdd", True),
+        (r"/dev/sd\?", "/dev/sd?", False),
+        (r"/dev/sd\?", "/dev/sda", True),
+        (r"\[a-z]", "[a-z]", False),
+        ({"contains": r"\%TEMP\%"}, "%temp%/a", False),
     ],
 )
-def test_globs_and_escaped_stars(test, path, allowed):
+def test_globs_and_escaped_wildcards(test, path, allowed):
     monitor = Monitor(forbidding(where={"path": test}))
     assert monitor.check(Event("tool.invoke", tool="open", args={"path": path})).allowed is allowed
+
+
+@pytest.mark.parametrize(
+    "text", ["https://a.example/my%20file?page=2", "Are you sure?", "15% off", "a rise of 2.5 %", "[follow-up]"]
+)
+def test_a_character_that_plainly_means_itself_needs_no_escape(text):
+    monitor = Monitor(forbidding(where={"note": text}))
+    calls = (Event("tool.invoke", tool="post", args={"note": note}) for note in (text, "other"))
+    assert [monitor.check(call).allowed for call in calls] == [False, True]
 
 
 @pytest.mark.parametrize("field", ["action", "after", "reset_by"])
