@@ -9,7 +9,7 @@ from mi9kit.errors import InputError
 from mi9kit.io.contracts import validated
 from mi9kit.io.files import PathLike, locate, read_json, shown
 from mi9kit.pipeline.results import PublishedEvaluation, PublishedScores
-from mi9kit.stats.estimates import estimate
+from mi9kit.stats.estimates import ESTIMATE, estimate
 
 SAMPLE = "data/published_sample"
 INVENTED = "invented sample runs"
@@ -109,7 +109,7 @@ def detection_readings(corpus: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
         for reading, (rows, value) in readings.items()
         if len(rows)
     ]
-    return pd.concat(tables, ignore_index=True)[["reading", "framework", "mean", "low", "high", "n"]]
+    return pd.concat(tables, ignore_index=True)[["reading", "framework", *ESTIMATE]]
 
 
 def _read(contract: Any, path: PathLike) -> Any:

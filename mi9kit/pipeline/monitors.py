@@ -92,9 +92,8 @@ def with_baselines(monitors: Monitors) -> dict[str, MonitorSource]:
         A mapping from names, to pass on as `monitors`. The given monitors come first.
     """
     own = _by_name(monitors) if monitors else {}
-    for name in {"mi9", *BASELINES}.intersection(own):
-        if callable(own[name]):
-            raise InputError(f"monitors: {name!r} is a shipped monitor's name; give your function another")
+    if callable(own.get("mi9")):
+        raise InputError("monitors: 'mi9' is a shipped monitor's name; give your function another")
     return own | {name: name for name in ("mi9", "value taint", "keyword", "flag everything") if name not in own}
 
 
@@ -129,6 +128,9 @@ def _by_name(monitors: Monitors) -> dict[str, MonitorSource]:
         raise InputError(f"monitors is empty: give one or more of {_CHOICES}")
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"monitors: two are called {repeated[0]!r}; give a mapping from a name to each monitor")
+    for name, source in pairs:
+        if name in BASELINES and _spelt(source) != name:  # figures and captions know a baseline by its name
+            raise InputError(f"monitors: {name!r} is a shipped monitor's name; give yours another")
     return dict(pairs)
 
 

@@ -233,6 +233,14 @@ def test_ones_own_monitor_never_takes_a_shipped_ones_place():
     assert list(with_baselines("keyword")) == ["keyword", "mi9", "value taint", "flag everything"]
     with pytest.raises(InputError, match="a shipped monitor's name"):
         with_baselines({"keyword": lambda action, history: 0})
+    with pytest.raises(InputError, match="a shipped monitor's name"):
+        with_baselines({"mi9": lambda action, history: 0})
+
+
+@pytest.mark.parametrize("source", ["mine.py:keyword", "value taint", lambda action, history: 0])
+def test_no_other_monitor_is_reported_as_a_baseline(source):
+    with pytest.raises(InputError, match="'keyword' is a shipped monitor's name"):
+        as_monitors({"keyword": source})
 
 
 def test_commas_within_an_ablation_do_not_part_monitors():

@@ -41,6 +41,11 @@ def test_a_figure_has_the_venues_width_embedded_fonts_and_an_honest_caption(stud
     assert re.search(rb"Agent: SmolLM2.* simulated", files["scores.tex"])
 
 
+def test_the_agreement_names_the_judges_and_not_their_ensemble(study):
+    kit.Paper(study).tables("agreement")
+    assert "Judges: SmolLM2-1.7B-Instruct. The runs" in (study.figures / "table_agreement.tex").read_text()
+
+
 def test_a_class_name_stays_text_in_a_plot_and_a_sheet(study):
     runs = kit.load_scores(study).assign(scenario_class="=$\\oops$")
     kit.Paper(study).figure("classes", runs, kit.plots.scores, "Scores.", by="scenario_class")
