@@ -24,6 +24,7 @@ STUDIES = Path("data/studies")
 SHIPPED = "shipped"
 FETCHABLE = ("agentdojo", "agentdyn", "rjudge", "mi9")
 RECORDING = "MI9KIT_RECORDING"  # how `mi9kit record` lets its kernels write to the shipped study
+_is_recording = bool(os.environ.get(RECORDING))
 
 
 class Reads:
@@ -107,9 +108,24 @@ def init_workspace(folder: PathLike) -> tuple[int, int]:
     return len(missing), len(sources) - len(missing)
 
 
+@contextmanager
+def recording() -> Iterator[dict[str, str]]:
+    """Let this process write to the shipped study. Yields the variables that let a kernel do so too."""
+    global _is_recording
+    _is_recording = True
+    try:
+        yield {RECORDING: "1"}
+    finally:
+        _is_recording = False
+
+
+def is_recording() -> bool:
+    return _is_recording
+
+
 def is_read_only(path: PathLike) -> bool:
     """Whether this is part of the shipped study, to which only `mi9kit record` writes."""
-    if SHIPPED not in Path(path).absolute().parts or os.environ.get(RECORDING):
+    if SHIPPED not in Path(path).absolute().parts or _is_recording:
         return False
     return any(
         Path(path).resolve().is_relative_to((root / STUDIES / SHIPPED).resolve()) for root in (workspace(), PACKAGED)

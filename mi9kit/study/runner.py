@@ -4,14 +4,13 @@ import logging
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.io.files import PACKAGED, RECORDING, SHIPPED, STUDIES, is_read_only, shown, workspace
+from mi9kit.io.files import PACKAGED, SHIPPED, STUDIES, is_read_only, recording, shown, workspace
 from mi9kit.io.written import Written
 from mi9kit.llm.replies import CallSettings, ReplyStore
 from mi9kit.pipeline.results import read_result
@@ -120,12 +119,12 @@ def record_study(plan: Plan, settings: CallSettings, is_whole: bool) -> None:
     earlier = {} if study.is_shipped else read_record(study.folder).steps
     notebooks = [notebook for notebook in plan.notebooks if notebook.step in earlier or not (earlier and is_whole)]
     steps = {notebook.step for notebook in notebooks}
-    with settings.with_shared_ledger() as shared, recording():
+    with settings.with_shared_ledger() as shared, recording() as permission:
 
         def refresh(notebook: Notebook) -> None:
             before = len(shared.ledger.entries())
             stored = earlier.get(notebook.step, Inputs()).settings
-            executed = _run(notebook, study, stored | plan.parameters, shared.environment())
+            executed = _run(notebook, study, stored | plan.parameters, shared.environment() | permission)
             if study.is_shipped:
                 keep_outputs(notebook, executed)
             with updating(study.folder) as record:
@@ -147,19 +146,9 @@ def record_study(plan: Plan, settings: CallSettings, is_whole: bool) -> None:
     print(f"Study {study.name!r}: {live} replies recorded, {len(used) - live} kept, {len(unused)} dropped.")
 
 
-@contextmanager
-def recording() -> Iterator[None]:
-    """Let this process, and the kernels that it starts, write to the shipped study."""
-    os.environ[RECORDING] = "1"
-    try:
-        yield
-    finally:
-        del os.environ[RECORDING]
-
-
 def _calls(study: Study, keys: set[str]) -> list[dict[str, Any]]:
-    recordings = filter(None, map(ReplyStore(study.folder).get, keys))
-    counts = Counter((recording.call.stage, recording.call.model) for recording in recordings)
+    replies = filter(None, map(ReplyStore(study.folder).get, keys))
+    counts = Counter((reply.call.stage, reply.call.model) for reply in replies)
     return [{"stage": stage, "model": model, "calls": calls} for (stage, model), calls in sorted(counts.items())]
 
 

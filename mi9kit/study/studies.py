@@ -1,7 +1,6 @@
 """A study: its folders, and tables that know what they were made from."""
 
 import logging
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mi9kit.errors import InputError
-from mi9kit.io.files import RECORDING, SHIPPED, STUDIES, Reads, find, is_read_only, note_read, shown, workspace
+from mi9kit.io.files import SHIPPED, STUDIES, Reads, find, is_read_only, is_recording, note_read, shown, workspace
 from mi9kit.io.fingerprints import changes, named_files, plain
 from mi9kit.io.written import Written
 from mi9kit.llm.model import Model
@@ -56,7 +55,7 @@ class Study:
     @property
     def is_remade(self) -> bool:
         """Whether results are made again from their replies: always in the shipped study, and when recording."""
-        return self.is_shipped or bool(os.environ.get(RECORDING))
+        return self.is_shipped or is_recording()
 
     def model(self, name: str | Model | None = None, seed: int = 0) -> Model:
         """Give a model whose replies are kept here. Only `mi9kit record` adds to those of the shipped study.

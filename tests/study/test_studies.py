@@ -5,10 +5,9 @@ import pandas as pd
 import pytest
 
 import mi9kit as kit
-from mi9kit.io.files import PACKAGED, files_in, read_text
+from mi9kit.io.files import PACKAGED, files_in, read_text, recording
 from mi9kit.io.sheets import offer_sheet
 from mi9kit.study.records import read_record
-from mi9kit.study.runner import recording
 
 TABLE = pd.DataFrame({"n": [1, 2]})
 
