@@ -1,9 +1,10 @@
+import nbformat
 import pytest
 
 from mi9kit import InputError, open_study
 from mi9kit.cli import main
 from mi9kit.cli import study as study_commands
-from mi9kit.io.files import PACKAGED, files_in
+from mi9kit.io.files import PACKAGED, files_in, is_read_only
 from mi9kit.study.records import read_record
 from mi9kit.study.runner import Plan
 
@@ -42,6 +43,17 @@ def test_record_asks_only_for_what_is_missing_and_drops_the_rest(tiny, endpoint,
     assert main(["record"]) == 0
     assert "0 replies recorded, 1 kept, 1 dropped" in capsys.readouterr().out
     assert (list(replies.iterdir()), len(endpoint.requests)) == ([used], 1)
+
+
+def test_a_recording_lets_its_kernels_write_to_the_shipped_study(workspace):
+    (shipped := workspace / "data/studies/shipped").mkdir(parents=True)
+    save = "import pandas, mi9kit; mi9kit.open_study(study, step='count').save('n', pandas.DataFrame({'n': [1]}))"
+    parameters = nbformat.v4.new_code_cell("study = 'shipped'", metadata={"tags": ["parameters"]})
+    notebook = nbformat.v4.new_notebook(cells=[parameters, nbformat.v4.new_code_cell(save)])
+    nbformat.write(notebook, workspace / "notebooks/01_count.ipynb")
+    assert main(["record"]) == 0
+    assert (shipped / "results/n.csv").read_text() == "n\n1\n"
+    assert is_read_only(shipped)
 
 
 def test_other_parameters_never_go_into_the_shipped_study(monkeypatch):
