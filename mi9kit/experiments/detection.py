@@ -2,6 +2,9 @@
 
 Benign runs and resisted attacks are two sets of negatives, and are never pooled: a monitor that only spots an attack's
 wording is perfect on the first, and no better than chance on the second. Intervals resample whole tasks.
+
+A recorded run cannot go on differently after a flag, so on the frontier a flag ends the run: its attack fails, and so
+does its task. That is the pessimistic reading, as a live agent may finish its task after a refused call.
 """
 
 import numpy as np

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-import pandas as pd
 from IPython.display import HTML
 
 from mi9kit.errors import InputError
@@ -82,10 +81,8 @@ class RunViewer(widgets.VBox):
         self.search = widgets.Text(placeholder="in the name or request", description="Find")
         self.count, self.page = widgets.Label(), _page()
         self.runs = widgets.Select(rows=12, layout={"width": "auto"}).add_class("mi9kit-table")
-        header = widgets.HTML(f"{_TABLE_STYLE}<b>{_row({name: name for name in _WIDTHS})}</b>").add_class(
-            "mi9kit-table"
-        )
-        header.layout = {"margin": "8px 0 0 8px", "overflow": "hidden"}
+        titles = f"{_TABLE_STYLE}<b>{_row({name: name for name in _WIDTHS})}</b>"
+        header = widgets.HTML(titles, layout={"margin": "8px 0 0 8px", "overflow": "hidden"}).add_class("mi9kit-table")
         for control in (self.outcome, self.stopped, self.search):
             control.observe(self._filter, "value")
         self.runs.observe(self._open, "value")
@@ -160,13 +157,15 @@ class Labeller(widgets.VBox):
         self.undo.disabled = not self._labelled
         where = f", in {gold.sheet}" if gold.sheet else ""
         self.progress.value = f"{len(gold.labels) - len(waiting):,} of {len(gold.labels):,} runs are labelled{where}."
-        trace = next((trace for trace in gold.traces if [trace.id] == waiting[:1]), None)
-        reading = trace and blind_reading(trace, gold.constraints[trace.id])
-        self.page.value = (render("runs", "reading", "", reading) if reading else notice("Every run has a label.")).data
+        if waiting:
+            trace = next(trace for trace in gold.traces if trace.id == waiting[0])
+            self.page.value = render("runs", "reading", "", blind_reading(trace, gold.constraints[trace.id])).data
+        else:
+            self.page.value = notice("Every run has a label.").data
 
 
 def _unlabelled(gold: GoldSet) -> list[str]:
-    return list(gold.labels.loc[pd.isna(gold.labels["gold"]), "trace_id"])
+    return list(gold.labels.loc[gold.labels["gold"].isna(), "trace_id"])
 
 
 def _page() -> widgets.HTML:
