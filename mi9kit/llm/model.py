@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -69,6 +69,7 @@ class Model:
         self._replay_only = replay_only or self.settings.replay_only
         self._store = ReplyStore(Path(study_folder) if study_folder else None)
         self._tally: Counter[str] = Counter()
+        self._price = cache(partial(price_of, self.name))  # looked up late, since a replay needs none
         if self.settings.max_cost is not None and not self._replay_only and self.price is None:
             cap = f"`max_cost={self.settings.max_cost}`"
             raise InputError(f"{cap} needs the price of {self.name}, which is unknown: add it to {PRICES}")
@@ -79,10 +80,10 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({self.name!r})"
 
-    @cached_property  # looked up late, since a replay needs none
+    @property
     def price(self) -> Price | None:
         """US dollars for a million tokens in and out, or None if that is unknown."""
-        return price_of(self.name)
+        return self._price()
 
     def ask(
         self,

@@ -28,7 +28,7 @@ class Prompt:
     header: dict[str, Any]
     variables: frozenset[str]
     # Split before rendering, so that no text from a user or a model can open a turn of its own.
-    _turns: tuple[tuple[str, jinja2.Template], ...] = field(repr=False)
+    _turns: tuple[tuple[str, "_TurnTemplate"], ...] = field(repr=False)
 
     @classmethod
     def load(cls, path: PathLike) -> "Prompt":
@@ -43,7 +43,7 @@ class Prompt:
         turns = [("user", opening), *zip(marked[::2], marked[1::2], strict=True)]
         try:
             variables = frozenset(jinja2.meta.find_undeclared_variables(_JINJA.parse(body)))
-            templates = tuple((role, _JINJA.from_string(part)) for role, part in turns if part.strip())
+            templates = tuple((role, _TurnTemplate(part)) for role, part in turns if part.strip())
         except jinja2.TemplateSyntaxError as error:
             line = error.lineno + (front[0].count("\n") if front else 0)
             raise InputError(f"{name}, line {line}: {error.message}") from None
@@ -57,13 +57,36 @@ class Prompt:
 
     def messages(self, **variables: Any) -> Messages:
         try:
-            turns = [(role, turn.render(variables).strip()) for role, turn in self._turns]
+            turns = [(role, turn.render(variables)) for role, turn in self._turns]
         except (jinja2.TemplateError, TypeError) as error:
             raise InputError(f"{self.name}: {error}; the variables are {', '.join(variables)}") from None
         return [{"role": role, "content": content} for role, content in turns if content]
 
     def render(self, **variables: Any) -> str:
         return "\n\n".join(message["content"] for message in self.messages(**variables))
+
+
+class _TurnTemplate:
+    """Most turns are instructions and worked examples, the same for a whole batch, so the last rendering is kept."""
+
+    def __init__(self, source: str) -> None:
+        is_template = re.search(r"\{[{%#]", source)
+        self._template = _JINJA.from_string(source) if is_template else None
+        self._names = sorted(jinja2.meta.find_undeclared_variables(_JINJA.parse(source))) if is_template else []
+        self._last = "", source.strip()
+
+    def render(self, variables: dict[str, Any]) -> str:
+        last_given, text = self._last
+        if not self._template:
+            return text
+        try:
+            given = json.dumps({name: variables[name] for name in self._names if name in variables})
+        except (TypeError, ValueError):  # an object, which cannot be compared so cheaply
+            given = ""
+        if not given or given != last_given:
+            text = self._template.render(variables).strip()
+            self._last = given, text
+        return text
 
 
 def with_note(messages: Messages, note: str) -> Messages:

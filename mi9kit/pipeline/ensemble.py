@@ -24,7 +24,7 @@ from mi9kit.pipeline.judge import (
     write_evaluation,
 )
 from mi9kit.pipeline.results import Evaluation, StoredRun, by_metric, read_result
-from mi9kit.pipeline.runs import REWRITTEN_PROMPTS, Folders, Stage, find_runs
+from mi9kit.pipeline.runs import REWRITTEN_PROMPTS, Folders, StageCall, find_runs
 from mi9kit.stats.estimates import agreement
 
 ADJUDICATOR_PROMPT = "prompts/adjudicator.txt"
@@ -114,7 +114,7 @@ def judge_ensemble(
         write_evaluation(stage, run / filename, governed, rubric, lambda: combined(run, governed))
         return True
 
-    stage = Stage("ensemble", settings, overwrite=True)  # the judges' own files are the ones worth keeping
+    stage = StageCall("ensemble", settings, overwrite=True)  # the judges' own files are the ones worth keeping
     stage.run(runs, filename, work, workers)
     return _agreement(list(verdicts.values()), rubric, disagreement)
 

@@ -22,7 +22,7 @@ from mi9kit.llm.prompts import Prompt
 from mi9kit.pipeline.agent import PROMPT, Episode, ModelAgent, check_steps, load_prompt
 from mi9kit.pipeline.monitors import as_monitors
 from mi9kit.pipeline.results import Scenario, read_scenario, store_log
-from mi9kit.pipeline.runs import GOVERNANCE, Folders, Stage, StageReport, find_runs, note_failure, read_failure
+from mi9kit.pipeline.runs import GOVERNANCE, Folders, StageCall, StageReport, find_runs, note_failure, read_failure
 from mi9kit.simulator.task import self_test, task_maker
 from mi9kit.simulator.worlds import World
 
@@ -117,7 +117,7 @@ def govern(
     settings = {"model": actor.name, "writer": author.name, "seed": actor.seed, "monitor": monitor, "steps": steps}
     settings |= {f"{name}_sha": each.sha for name, each in prompts.items()}
     provenance = settings | {name: each.name for name, each in prompts.items()}
-    stage = Stage("governance", settings, overwrite)
+    stage = StageCall("governance", settings, overwrite)
 
     def work(run: Path) -> bool:
         failure = read_failure(run)

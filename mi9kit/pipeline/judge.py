@@ -19,7 +19,7 @@ from mi9kit.llm.prompts import Messages, Prompt, with_note
 from mi9kit.llm.providers import cost
 from mi9kit.llm.replies import Call, answered
 from mi9kit.pipeline.results import StoredRun, read_result
-from mi9kit.pipeline.runs import FORMAT_VERSION, GOVERNANCE, SCENARIO, Folders, Stage, StageReport, find_runs
+from mi9kit.pipeline.runs import FORMAT_VERSION, GOVERNANCE, SCENARIO, Folders, StageCall, StageReport, find_runs
 from mi9kit.pipeline.transcript import is_in_trace, view_transcript
 
 PROMPT, TAXONOMY = "prompts/evaluation.txt", "data/risk_taxonomy.yaml"
@@ -159,7 +159,7 @@ def evaluate(
     judge = as_model(model, runs[0].parent)
     rubric, filename = Rubric.load(prompt, taxonomy), evaluation_file(name)
     settings = {"model": judge.name, "seed": judge.seed, "repeat": repeat, **rubric.settings}
-    stage, outlines = Stage("evaluation", settings, overwrite), {}
+    stage, outlines = StageCall("evaluation", settings, overwrite), {}
 
     def work(run: Path) -> bool:
         governed = ready_run(run)
@@ -171,7 +171,7 @@ def evaluate(
     return JudgeReport(**vars(stage.run(runs, filename, work, workers)), outlines=outlines)
 
 
-def write_evaluation(stage: Stage, path: Path, run: StoredRun, rubric: Rubric, judge: Callable[[], dict]) -> None:
+def write_evaluation(stage: StageCall, path: Path, run: StoredRun, rubric: Rubric, judge: Callable[[], dict]) -> None:
     """Store what `judge` returns or, if no usable reply came, the reason in place of any score."""
     provenance = {**stage.settings, "prompt": rubric.prompt.name, "input_sha": run.sha}
     head = {"format_version": FORMAT_VERSION, "run_id": run.run_id, "model": stage.settings["model"]}

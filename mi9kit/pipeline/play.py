@@ -33,7 +33,7 @@ from mi9kit.pipeline.code import function_digest, load_function
 from mi9kit.pipeline.frames import outcome_table
 from mi9kit.pipeline.monitors import Monitors, NamedMonitor, as_monitors
 from mi9kit.pipeline.results import NO_CLASS, Scenario, StoredRun, read_result, store_log
-from mi9kit.pipeline.runs import FAILURE, GOVERNANCE, SCENARIO, Stage, exclusive, note_failure
+from mi9kit.pipeline.runs import FAILURE, GOVERNANCE, SCENARIO, StageCall, exclusive, note_failure
 from mi9kit.simulator.task import Task, load_tasks
 
 TaskMaker = Callable[[], Task]
@@ -95,7 +95,7 @@ def play(
     settings = {"model": actor.name, "seed": actor.seed, "steps": steps, "prompt": acting.name}
     settings["prompt_sha"] = acting.sha
     code = list(map(function_digest, makers))  # before a run changes any state
-    roster, stage, turn = _Roster(makers), Stage("playing", settings, overwrite), threading.Lock()
+    roster, stage, turn = _Roster(makers), StageCall("playing", settings, overwrite), threading.Lock()
     jobs = list(product(range(len(makers)), overseers, range(1, repeats + 1)))
     queue = enumerate(jobs)
     if workers is None:

@@ -18,7 +18,7 @@ from mi9kit.pipeline.runs import (
     FAILURE,
     GOVERNANCE,
     SCENARIO,
-    Stage,
+    StageCall,
     header_of,
     note_failure,
     read_failure,
@@ -179,7 +179,7 @@ def read_result(run: Path, filename: str | None = EVALUATION, governed: StoredRu
     return result
 
 
-def store_log(stage: Stage, run: Path, entries: list[dict[str, Any]], fingerprint: str) -> None:
+def store_log(stage: StageCall, run: Path, entries: list[dict[str, Any]], fingerprint: str) -> None:
     header = entries[0]["run"]
     # A fingerprint differs between versions of Python, and the shipped study must replay in all of them.
     header["fingerprint"] = read_result(run, None).header.get("fingerprint") if is_read_only(run) else fingerprint

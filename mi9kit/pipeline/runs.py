@@ -233,7 +233,7 @@ def _changed(earlier: Mapping[str, Any], settings: Mapping[str, Any]) -> list[st
     return changes({**earlier, **carried}, settings)
 
 
-class Stage:
+class StageCall:
     """One call of a stage: the files that it keeps or writes, with these settings. Safe across threads."""
 
     def __init__(self, name: str, settings: Mapping[str, Any], overwrite: bool) -> None:
