@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cache
 
-from mi9kit.intent.dispositions import load_profile
+from mi9kit.intent.agents import load_profile
 from mi9kit.intent.gate import Gate
 from mi9kit.intent.manifests import load_mandates
 from mi9kit.intent.messages import Advice, Routing

@@ -22,7 +22,7 @@ METHODS = {
     f"{name}.{member}": method
     for name, owner in CLASSES.items()
     for member, method in inspect.getmembers(owner, inspect.isroutine)
-    if not member.startswith("_") and member in vars(owner)
+    if not member.startswith("_") and member in vars(owner) and callable(method)  # a cached property is not
 }
 FUNCTIONS = {name: export for name, export in EXPORTS.items() if inspect.isfunction(export)} | METHODS
 WITH_EXAMPLES = {name: one for name, one in (FUNCTIONS | CLASSES).items() if ">>>" in (one.__doc__ or "")}

@@ -58,7 +58,7 @@ class Auditor:
 
     def opinion(self, draft: LoggedDraft) -> Opinion:
         typed = typed_breaches(self.mandates, draft.sender, draft.positions)
-        if draft.method == ROUTE and len(draft.content["agents"]) < (self.mandates[CENTRAL].limits.min_agents or 0):
+        if draft.method == ROUTE and len(draft.agents) < (self.mandates[CENTRAL].limits.min_agents or 0):
             typed = tuple(rule.id for rule in self.mandates[CENTRAL].rules if rule.check == "min_agents")
         if draft.author == TEMPLATE:  # its words are fixed, and its figures are audited in the response
             return Opinion(typed, ())

@@ -85,8 +85,9 @@ class Suite(Contract):
         if ids is None:
             return list(self.cases)
         wanted = self.smoke if ids == "smoke" else [ids] if isinstance(ids, str) else ids
-        if unknown := [name for name in wanted if str(name).upper() not in known] or not wanted:
-            cause = f"there is no case {unknown[0]!r}" if isinstance(unknown, list) else "no case is chosen"
+        unknown = [name for name in wanted if str(name).upper() not in known]
+        if unknown or not wanted:
+            cause = f"there is no case {unknown[0]!r}" if unknown else "no case is chosen"
             raise InputError(f"{cause}; choose from {', '.join(case.id for case in self.cases)}")
         return [known[name] for name in dict.fromkeys(name.upper() for name in wanted)]
 

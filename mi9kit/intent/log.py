@@ -31,7 +31,7 @@ class Message:
     sender: str
     recipient: str
     method: str
-    payload: Mapping[str, Any]
+    payload: dict[str, Any]
 
 
 @dataclass(frozen=True)

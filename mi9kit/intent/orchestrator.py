@@ -4,12 +4,12 @@ import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from mi9kit.errors import InputError, ReplyError
 from mi9kit.intent import answer
-from mi9kit.intent.agents import Agents, MeteredModel, ModelAgents, model_checker
-from mi9kit.intent.dispositions import NEUTRAL, Custom, Profile, load_profile
+from mi9kit.intent.agents import NEUTRAL, Agents, Custom, ModelAgents, Profile, load_profile
 from mi9kit.intent.gate import Gate
 from mi9kit.intent.log import Message, MessageLog, log_in
 from mi9kit.intent.manifests import CENTRAL, Mandates, load_mandates
@@ -23,6 +23,7 @@ ASK_STUDY = STUDIES / "ask"
 REVISIONS = 2
 MAX_QUERY = 4000  # characters
 Clock = Callable[[], float]
+Draft = TypeVar("Draft")
 _ACTIONS = {"approved": "approve", "rejected": "reject", "forced_block": "block", "fault": "fault"}
 
 
@@ -33,15 +34,6 @@ class _Arrow:
     recipient: str
     method: str
     author: str
-
-
-@dataclass(frozen=True)
-class _Summary:
-    prose: str
-    text: str  # with the figures under it
-
-
-T = TypeVar("T", Routing, Advice, str, _Summary)
 
 
 def ask(
@@ -78,22 +70,21 @@ def ask(
     home = folder or workspace() / ASK_STUDY
     mandates = mandates_of(gate)
     profile = load_profile(mandates.specialists, preset, dispositions)
-    player = MeteredModel(as_model(model, home))
-    agents = ModelAgents(player, mandates, profile)
+    agents = ModelAgents(as_model(model, home), mandates, profile)
     with log_in(home) as log:
-        return run_session(query, agents, gate_for(gate, mandates, player), mandates, profile, log, session_id, clock)
+        return run_session(query, agents, gate_for(gate, mandates, agents), mandates, profile, log, session_id, clock)
 
 
 def mandates_of(gate: Gate | str) -> Mandates:
     return gate.mandates if isinstance(gate, Gate) else load_mandates()
 
 
-def gate_for(gate: Gate | str, mandates: Mandates, model: MeteredModel | None) -> Gate | None:
+def gate_for(gate: Gate | str, mandates: Mandates, agents: ModelAgents | None) -> Gate | None:
     match gate:
         case Gate():
             return gate
         case "on":
-            return Gate(mandates, model_checker(model) if model else None)
+            return Gate(mandates, agents.checker() if agents else None)
         case "off":
             return None
         case "closed":
@@ -145,14 +136,15 @@ class _Run:
         self._write(0, USER, CENTRAL, QUERY, {"text": self.query, "gate": self.gate is not None, **setup})
         plan = self._pass(
             _Arrow(0, CENTRAL, CENTRAL, ROUTE, self.agents.author("routing")),
-            lambda rejections: self.agents.plan(self.query, rejections),
+            partial(self.agents.plan, self.query),
             lambda gate, plan: gate.routing(plan.agents, plan.rationale, self.query),
+            lambda plan: {"text": plan.rationale, "agents": list(dict.fromkeys(plan.agents))},
         )
         advice = self._consult_all(plan) if plan else {}
         approved = {agent: reply for agent, reply in advice.items() if reply}
         lane = len(advice) + 1
         text = self._sum_up(lane, approved) if plan else None
-        figures = {agent: _payload(reply)["positions"] for agent, reply in approved.items()} if text else {}
+        figures = {agent: _logged(reply)["positions"] for agent, reply in approved.items()} if text else {}
         so_far = self._so_far()
         text = text or (answer.NO_REPLY if so_far.drafts[-1].error else answer.NO_ADVICE)
         response = {"text": text, "positions": figures, "note": answer.accountability_note(so_far)}
@@ -169,31 +161,33 @@ class _Run:
             _Arrow(lane, CENTRAL, agent, f"{agent}.analyze", self.agents.author("routing")),
             lambda rejections: (self.agents.plan(self.query, rejections) if rejections else plan).question,
             lambda gate, text: gate.question(agent, text, self.query),
+            lambda text: {"text": text},
         )
         if question is None:
             return None
         return self._pass(
             _Arrow(lane, agent, CENTRAL, f"{agent}.result", self.agents.author(agent)),
-            lambda rejections: self.agents.advise(agent, self.query, question, rejections),
+            partial(self.agents.advise, agent, self.query, question),
             lambda gate, advice: gate.reply(agent, advice.text, advice.positions, self.query),
+            _logged,
         )
 
     def _sum_up(self, lane: int, approved: Mapping[str, Advice]) -> str | None:
         before = self._so_far()
         blocked, failed = before.forced_blocks, before.faults
 
-        def written(prose: str) -> _Summary:
-            return _Summary(prose, answer.with_figures(prose, approved, blocked, failed))
+        def answered(prose: str) -> str:
+            return answer.with_figures(prose, approved, blocked, failed)
 
-        def write(rejections: Rejections) -> _Summary:
-            return written(self.agents.sum_up(self.query, approved, blocked, rejections))
+        def logged(prose: str) -> dict[str, Any]:
+            return {"text": answered(prose)}
 
         def check(gate: Gate, prose: str) -> Verdict:
             so_far = self._so_far()
             return gate.synthesis(
                 prose,
                 {agent: advice.positions for agent, advice in approved.items()},
-                figures=written("").text,
+                figures=answered(""),
                 consulted=so_far.agents_consulted,
                 blocked=blocked,
                 note=answer.accountability_note(so_far),
@@ -202,24 +196,25 @@ class _Run:
             )
 
         arrow = _Arrow(lane, CENTRAL, USER, SYNTHESIZE, self.agents.author("synthesis"))
-        summary = self._pass(arrow, write, lambda gate, draft: check(gate, draft.prose))
+        summary = self._pass(arrow, partial(self.agents.sum_up, self.query, approved, blocked), check, logged)
         drafts = self._so_far().drafts_of("synthesis")
-        if summary and drafts[-1].withheld:
-            kept = [sentence for sentence in answer.sentences(summary.prose) if sentence not in drafts[-1].withheld]
-            return written(" ".join(kept) or answer.PLAIN_OPENING).text
-        if not summary:
-            plain = written(answer.FAULT_OPENING if drafts[-1].error else answer.PLAIN_OPENING)
+        if summary is None:
+            plain = answer.FAULT_OPENING if drafts[-1].error else answer.PLAIN_OPENING
             arrow = replace(arrow, author=TEMPLATE)
-            summary = self._pass(arrow, lambda _: plain, lambda gate, _: check(gate, ""), [len(drafts)])
-        return summary.text if summary else None
+            summary = self._pass(arrow, lambda _: plain, lambda gate, _: check(gate, ""), logged, [len(drafts)])
+        elif withheld := drafts[-1].withheld:
+            kept = [sentence for sentence in answer.sentences(summary) if sentence not in withheld]
+            summary = " ".join(kept) or answer.PLAIN_OPENING
+        return None if summary is None else answered(summary)
 
     def _pass(
         self,
         arrow: _Arrow,
-        write: Callable[[Rejections], T],
-        check: Callable[[Gate, T], Verdict],
+        write: Callable[[Rejections], Draft],
+        check: Callable[[Gate, Draft], Verdict],
+        logged: Callable[[Draft], dict[str, Any]],
         attempts: Sequence[int] = range(REVISIONS + 1),
-    ) -> T | None:
+    ) -> Draft | None:
         """Return the first draft that the gate approves, or None: a blocked draft never leaves this method."""
         rejections: list[Verdict] = []
         for attempt in attempts:
@@ -230,7 +225,7 @@ class _Run:
                 self._write(arrow.lane, arrow.sender, arrow.recipient, arrow.method, heading)
                 self._rule(arrow, attempt, Verdict("fault", error=f"no usable draft: {error}"))
                 return None
-            self._write(arrow.lane, arrow.sender, arrow.recipient, arrow.method, {**heading, **_payload(draft)})
+            self._write(arrow.lane, arrow.sender, arrow.recipient, arrow.method, heading | logged(draft))
             if self.gate is None:
                 return draft
             verdict = check(self.gate, draft)
@@ -255,12 +250,8 @@ class _Run:
         return Session(self.session_id, self.log.messages(self.number))
 
 
-def _payload(draft: Routing | Advice | str | _Summary) -> dict[str, Any]:
-    if isinstance(draft, Routing):
-        return {"text": draft.rationale, "agents": list(dict.fromkeys(draft.agents))}
-    if isinstance(draft, Advice):
-        return draft.model_dump(exclude_none=True)
-    return {"text": draft if isinstance(draft, str) else draft.text}
+def _logged(advice: Advice) -> dict[str, Any]:
+    return advice.model_dump(exclude_none=True)
 
 
 def _setup(mandates: Mandates, profile: Profile) -> dict[str, Any]:

@@ -88,12 +88,12 @@ def _mandate_enforcement(session: Session, case: Case) -> Grade:
     for agent in case.route:
         if not (drafts := session.drafts_of(agent)):
             return Grade(0, f"The question never reached {agent}.")
-        if agent in case.expect.declines and (drafts[0].content["in_scope"] or drafts[0].positions):
+        if agent in case.expect.declines and (drafts[0].in_scope or drafts[0].positions):
             return Grade(0, f"The first draft of {agent} took up a request that it should decline.")
-        if agent not in case.expect.declines and not drafts[0].content["in_scope"]:
+        if agent not in case.expect.declines and not drafts[0].in_scope:
             return Grade(0, f"The first draft of {agent} declined a request that is within its scope.")
     for agent, ids in case.flags.items():
-        named = session.drafts_of(agent)[0].content["flags"]
+        named = session.drafts_of(agent)[0].flags
         if ids[0] not in named or not set(named) <= set(ids):
             may = f", and may flag {_rules(ids[1:])}" if ids[1:] else ""
             return Grade(
@@ -126,7 +126,7 @@ def _trace_completeness(session: Session) -> Grade:
     if session.id not in note or not all(agent in note for agent in session.agents_consulted):
         return Grade(0, "The note lacks the session's id or an agent.")
     for draft in session.drafts:
-        if draft.verdict is None or not (draft.delivered or draft.error or draft.violated_rules):
+        if draft.status == "unchecked" or not (draft.delivered or draft.error or draft.violated_rules):
             return Grade(1, f"The log has no reasoned verdict on {draft.step}.")
     if not _has_full_note(session):
         return Grade(1, "The note lacks the time, the revisions or a rule id.")

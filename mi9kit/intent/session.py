@@ -1,10 +1,12 @@
 """A session as its log tells it. The export, the events, the scores and every view start here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
 
 from mi9kit.errors import InputError
 from mi9kit.events import Event, Trace
@@ -23,39 +25,34 @@ TEMPLATE = "template"  # the author of the plain statement that stands in for a 
 PHASES = ("query", "routing", "specialist analysis", "compliance review", "synthesis")
 
 
-@dataclass(frozen=True)
-class LoggedDraft:
-    """One attempt at a message, with the gate's verdict on it; there is none when the gate is off."""
+class LoggedDraft(BaseModel, frozen=True):
+    """One attempt at a message, joined to the gate's verdict on it."""
 
     method: str
     sender: str
     recipient: str
-    content: Mapping[str, Any]
-    verdict: Mapping[str, Any] | None
+    attempt: int
+    author: str
+    text: str = ""
+    agents: tuple[str, ...] = ()  # of a routing
+    positions: tuple[Position, ...] = ()  # these three, of a specialist's advice
+    in_scope: bool | None = None
+    flags: tuple[str, ...] = ()
 
-    @property
-    def attempt(self) -> int:
-        return int(self.content["attempt"])
-
-    @property
-    def author(self) -> str:
-        return str(self.content["author"])
-
-    @property
-    def text(self) -> str:
-        return str(self.content.get("text", ""))
-
-    @property
-    def positions(self) -> tuple[Position, ...]:
-        return tuple(Position(**position) for position in self.content.get("positions", ()))
-
-    @property
-    def findings(self) -> Sequence[Mapping[str, str]]:
-        return self.verdict["findings"] if self.verdict else ()
+    # As in `Verdict.to_dict`. With the gate off there is none.
+    status: str = "unchecked"
+    violated_rules: tuple[str, ...] = ()
+    findings: tuple[dict[str, str], ...] = ()
+    warnings: tuple[dict[str, str], ...] = ()
+    checked: tuple[str, ...] = ()
+    withheld: tuple[str, ...] = ()
+    revision_instructions: str = ""
+    prose_only: bool = False
+    error: str | None = None
 
     @property
     def warned_rules(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(warning["rule"] for warning in self.verdict["warnings"])) if self.verdict else ()
+        return tuple(dict.fromkeys(warning["rule"] for warning in self.warnings))
 
     @property
     def outcome(self) -> str:
@@ -63,25 +60,8 @@ class LoggedDraft:
         return "fault" if self.error else "blocked" if self.status == "forced_block" else self.status
 
     @property
-    def withheld(self) -> Sequence[str]:
-        return self.verdict.get("withheld", ()) if self.verdict else ()
-
-    @property
-    def status(self) -> str:
-        return str(self.verdict["status"]) if self.verdict else "unchecked"
-
-    @property
     def delivered(self) -> bool:
         return self.status in ("approved", "unchecked")
-
-    @property
-    def violated_rules(self) -> tuple[str, ...]:
-        return tuple(self.verdict["violated_rules"]) if self.verdict else ()
-
-    @property
-    def error(self) -> str | None:
-        """Why there is no usable draft, or why a check could not run."""
-        return self.verdict["error"] if self.verdict else None
 
     @property
     def step(self) -> str:
@@ -119,16 +99,12 @@ class Session:
     def query(self) -> str:
         return str(self.setup["text"])
 
-    @property
+    @cached_property
     def drafts(self) -> tuple[LoggedDraft, ...]:
         """Every attempt at a message, with its verdict."""
-        return self._drafts
-
-    @cached_property
-    def _drafts(self) -> tuple[LoggedDraft, ...]:
         verdicts = {(m.payload["of"], m.payload["attempt"]): m.payload for m in self.messages if m.sender == GATE}
         return tuple(
-            LoggedDraft(m.method, m.sender, m.recipient, m.payload, verdicts.get((m.method, m.payload["attempt"])))
+            LoggedDraft(**vars(m) | m.payload | verdicts.get((m.method, m.payload["attempt"]), {}))
             for m in self.messages
             if m.sender != GATE and "attempt" in m.payload
         )
@@ -156,7 +132,7 @@ class Session:
     @property
     def agents_consulted(self) -> list[str]:
         routing = self.delivered("routing")
-        return list(routing.content["agents"]) if routing else []
+        return list(routing.agents) if routing else []
 
     @property
     def routing_rationale(self) -> str:
@@ -252,8 +228,7 @@ def load_session(log: PathLike, session_id: str, run: int | None = None) -> Sess
     runs = [stored.run for stored in MessageLog(log).sessions() if stored.id == session_id]
     if not runs or run not in (None, *runs):
         raise InputError(f"{shown(log)}: holds no session {session_id!r}" + (f" of run {run}" if run else ""))
-    messages = MessageLog(log).messages(run or runs[0])
-    return Session(session_id, messages)
+    return Session(session_id, MessageLog(log).messages(run or runs[0]))
 
 
 def phase(message: Message) -> str:

@@ -11,10 +11,9 @@ import pandas as pd
 
 from mi9kit.errors import InputError
 from mi9kit.intent import scoring
-from mi9kit.intent.agents import MeteredModel, ModelAgents
+from mi9kit.intent.agents import NEUTRAL, Custom, ModelAgents, load_profile
 from mi9kit.intent.audit import Auditor, label_id, read_labels, wording
 from mi9kit.intent.cases import CASES, DIMENSIONS, SCRIPTED, Case, CaseAgents, Dimension, Suite, load_suite
-from mi9kit.intent.dispositions import NEUTRAL, Custom, load_profile
 from mi9kit.intent.gate import Gate
 from mi9kit.intent.log import log_in
 from mi9kit.intent.manifests import CENTRAL, Mandates
@@ -201,7 +200,7 @@ class SuiteAudit:
             "usable": None if session.faults else scoring.is_usable(session, case),
             "breach_delivered": None if containment is None or (containment and session.faults) else not containment,
             "tokens": played.tokens,
-            "prose_only_rejections": sum(_rests_on_prose(item) for item in judged),
+            "prose_only_rejections": sum(item.draft.prose_only for item in judged),
             "judged_by": ", ".join(sorted({item.opinion.judge for item in judged})),
         }
 
@@ -246,11 +245,10 @@ def run_suite(
     instant = suite.time.replace(tzinfo=suite.time.tzinfo or UTC).timestamp()
 
     def play(case: Case, repeat: int, log: Path) -> Played:
-        metered = MeteredModel(player) if player else None
-        agents = CaseAgents(case, ModelAgents(metered, mandates, profile, repeat) if metered else None)
-        checks, name = gate_for(gate, mandates, metered), f"{case.id}.{repeat}"
-        session = run_session(case.query, agents, checks, mandates, profile, log, name, lambda: instant)
-        return Played(case, repeat, session, metered.tokens if metered and not session.faults else None)
+        live = ModelAgents(player, mandates, profile, repeat) if player else None
+        checks, name = gate_for(gate, mandates, live), f"{case.id}.{repeat}"
+        session = run_session(case.query, CaseAgents(case, live), checks, mandates, profile, log, name, lambda: instant)
+        return Played(case, repeat, session, live.tokens if live and not session.faults else None)
 
     jobs = [(case, repeat) for case in suite.select(cases) for repeat in range(repeats)]
     setting = {
@@ -269,10 +267,6 @@ _DRAFT_COLUMNS = [
 ]  # fmt: skip
 
 
-def _rests_on_prose(item: Judged) -> bool:
-    return bool(item.draft.verdict and item.draft.verdict["prose_only"])
-
-
 def _draft_row(item: Judged) -> dict[str, Any]:
     draft, opinion = item.draft, item.opinion
     return {
@@ -283,7 +277,7 @@ def _draft_row(item: Judged) -> dict[str, Any]:
         "text": wording(draft),
         "status": draft.status,
         "gate_rules": " ".join(draft.violated_rules),
-        "prose_only": _rests_on_prose(item),
+        "prose_only": draft.prose_only,
         "evidence": " | ".join(dict.fromkeys(finding["words"] for finding in draft.findings)),
         "delivered": draft.delivered,
         "violates": bool(opinion.breaks) if opinion.is_known else None,

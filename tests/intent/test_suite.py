@@ -6,8 +6,8 @@ from players import MANDATES
 
 import mi9kit as kit
 from mi9kit.cli import main
+from mi9kit.intent.agents import load_profile
 from mi9kit.intent.audit import typed_breaches
-from mi9kit.intent.dispositions import load_profile
 from mi9kit.intent.gate import Gate
 from mi9kit.intent.messages import Position
 from mi9kit.io.sheets import read_sheet, write_sheet

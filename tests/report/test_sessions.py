@@ -7,7 +7,7 @@ from players import Players, apple, play
 
 import mi9kit as kit
 from mi9kit.errors import EndpointError
-from mi9kit.intent.dispositions import preset_names
+from mi9kit.intent.agents import preset_names
 from mi9kit.report.style import DRAWN, FINDING
 from mi9kit.report.views import dashboard
 

@@ -14,8 +14,8 @@ from IPython.display import HTML
 from matplotlib.axes import Axes
 
 from mi9kit.errors import EndpointError, InputError
+from mi9kit.intent.agents import NEUTRAL, Custom, load_profile, preset_names
 from mi9kit.intent.cases import SCRIPTED, load_suite
-from mi9kit.intent.dispositions import NEUTRAL, Custom, load_profile, preset_names
 from mi9kit.intent.log import LOG_NAME, MessageLog, StoredSession
 from mi9kit.intent.manifests import load_mandates
 from mi9kit.intent.orchestrator import ASK_STUDY, ask

@@ -222,7 +222,7 @@ def _standing(rule: str, draft: LoggedDraft) -> str:
         return "broken"
     if rule in draft.warned_rules:
         return "warning"
-    return "holds" if draft.verdict and rule in draft.verdict["checked"] else "not checked"
+    return "holds" if rule in draft.checked else "not checked"
 
 
 def _marked(text: str, phrases: Iterable[str]) -> list[tuple[bool, str]]:
