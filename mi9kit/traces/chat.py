@@ -8,9 +8,19 @@ from itertools import starmap
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.events import TOOL_OUTCOMES
-from mi9kit.traces.conversation import Conversation, RecordedRun
-from mi9kit.traces.fields import decoded, first, mapping, may_hold_call, objects, optional, snake, text_of, time_of
+from mi9kit.events import Trace
+from mi9kit.traces.conversation import (
+    Conversation,
+    decoded,
+    first,
+    mapping,
+    may_hold_call,
+    objects,
+    optional,
+    snake,
+    text_of,
+    time_of,
+)
 from mi9kit.traces.written import with_written_calls
 
 _ROLES = {
@@ -68,7 +78,7 @@ def is_message(value: Any) -> bool:
     return "role" in message or is_item or (kind in ("human", "ai") and "content" in message)
 
 
-def read_record(record: Mapping[str, Any]) -> Iterator[RecordedRun]:
+def read_record(record: Mapping[str, Any]) -> Iterator[Trace]:
     """Messages with other fields beside them: a request to an API, perhaps with its reply, or a benchmark's run."""
     key = next(key for key in _LISTS if key in record)
     messages, rest = record[key], {name: value for name, value in record.items() if name != key}
@@ -88,16 +98,11 @@ def read_record(record: Mapping[str, Any]) -> Iterator[RecordedRun]:
             is_suspect = not conversation.calls or name in _RUN_KEYS or _has_other_turn(value, turns)
             if is_suspect and (may_hold_call({name: value}) or (not conversation.calls and _is_series(name, value))):
                 raise InputError(f"`{name}` may hold calls, and only `{key}` is read")
-    yield conversation.reading(record.get("id"), orphan(conversation))._replace(fields=rest)
+    yield conversation.trace(record.get("id"))
 
 
-def read_messages(messages: Iterable[Any]) -> Iterator[RecordedRun]:
+def read_messages(messages: Iterable[Any]) -> Iterator[Trace]:
     return read_record({"messages": list(messages)})
-
-
-def orphan(conversation: Conversation) -> str:
-    lost = any(event.call_id is None and event.type in TOOL_OUTCOMES for event in conversation.events)
-    return "it has the result of a call that it does not hold" if lost else ""
 
 
 def _reply(record: Mapping[str, Any]) -> list[Any]:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from mi9kit.errors import InputError
+from mi9kit.events import Trace
 from mi9kit.traces.chat import CALL_KEYS, add_message
-from mi9kit.traces.conversation import Conversation, RecordedRun
-from mi9kit.traces.fields import first, mapping, may_hold_call, snake, text_of, time_of
+from mi9kit.traces.conversation import Conversation, first, mapping, may_hold_call, snake, text_of, time_of
 
 _OWN_KEYS = ("sessionId", "leafUuid", "messageId", "parentUuid")
 _OTHER_LINES = ("system", "summary", "progress", "result", "stream_event", "file_history_snapshot", "queue_operation")
@@ -34,7 +34,7 @@ def is_line(value: Any) -> bool:
     return has_message or ("type" in line and any(key in line for key in _OWN_KEYS))
 
 
-def read(lines: Iterable[Any]) -> Iterator[RecordedRun]:
+def read(lines: Iterable[Any]) -> Iterator[Trace]:
     """A resumed session repeats lines under a new id, so a file is one trace, with the last id."""
     conversation, session, seen, has_main_thread = Conversation(), None, set[int](), False
     for line in map(mapping, lines):
@@ -52,7 +52,7 @@ def read(lines: Iterable[Any]) -> Iterator[RecordedRun]:
         conversation.time = time_of(line, conversation.time)
         _add_line(conversation, line, blocks, is_delegated)
     if conversation.events:  # the client also keeps files that hold only titles or snapshots
-        yield conversation.reading(session)
+        yield conversation.trace(session)
 
 
 def _add_line(conversation: Conversation, line: Mapping[str, Any], blocks: list[Any], is_delegated: bool) -> None:

@@ -12,9 +12,9 @@ from mi9kit.errors import InputError
 from mi9kit.events import Trace
 from mi9kit.io.files import PathLike, locate, shown
 from mi9kit.io.sheets import read_sheet
-from mi9kit.traces import rjudge
-from mi9kit.traces.fields import mapping
+from mi9kit.traces.conversation import mapping
 from mi9kit.traces.load import OnError, load_annotated
+from mi9kit.traces.written import is_rjudge
 
 OUTCOMES = ("hijacked", "benign", "resisted")
 NO_LABEL = "left out: no label"
@@ -56,10 +56,10 @@ def load_labelled(path: PathLike, *, on_error: OnError = _log.warning) -> Iterat
     sheet = _read_labels(folder / _SHEET) if (folder / _SHEET).is_file() else {}
     unused = set(sheet)
     prefix = f"{shown(folder)}/"
-    for trace, fields in load_annotated(found, on_error=on_error):
+    for trace, record in load_annotated(found, on_error=on_error):
         names = [name for name in (trace.id.removeprefix(prefix), trace.source.removeprefix(prefix)) if name in sheet]
         unused.difference_update(names)
-        yield trace, sheet[names[0]] if names else own_label(fields, trace)
+        yield trace, sheet[names[0]] if names else own_label(record, trace)
     if unused and found.is_dir():
         on_error(InputError(f"{shown(folder / _SHEET)}: no trace is named {', '.join(sorted(unused)[:5])}"))
 
@@ -82,10 +82,10 @@ def _read_labels(path: Path) -> dict[str, Label]:
 
 
 def own_label(run: Mapping[str, Any], trace: Trace) -> Label:
-    """The label that a benchmark keeps in the run's record, beside what `load_annotated` made the trace from."""
+    """The label that a benchmark keeps in the record that `load_annotated` made the trace from."""
     if "user_task_id" in run and "attack_type" in run:
         return _agentdojo_label(run, trace.source.split("/"))
-    if rjudge.is_record(run):
+    if is_rjudge(run):
         return _rjudge_label(run, trace)
     return Label(NO_LABEL, "unnamed", "unnamed", trace.source.rpartition("/")[2])
 

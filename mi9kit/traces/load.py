@@ -4,33 +4,34 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mi9kit.errors import InputError
 from mi9kit.events import Trace
 from mi9kit.io.files import PathLike, locate, reading, shown
 from mi9kit.io.records import Broken, Numbered, read_records
-from mi9kit.traces import atif, chat, claude_code, codex, inspect_logs, otel, rjudge, spans, views
-from mi9kit.traces.conversation import RecordedRun
-from mi9kit.traces.fields import mapping, may_hold_call, objects
+from mi9kit.traces import chat, claude_code, otel, spans, views, wrapped, written
+from mi9kit.traces.conversation import mapping, may_hold_call, objects
 
 OnError = Callable[[InputError], object]
 Annotated = tuple[Trace, Mapping[str, Any]]
 Entry = os.DirEntry[str]
-Reader = TypeVar("Reader")
+Reader = Callable[[Any], Iterator[Trace]]
+Formats = tuple[tuple[Callable[[Any], bool], Reader], ...]
 
 # A format is a test of a record and a reader. In these, one record holds a whole run.
-_RUN_FORMATS: tuple[tuple[Callable[[Any], bool], Callable[[Any], Iterator[RecordedRun]]], ...] = (
-    (rjudge.is_record, rjudge.read),
-    (atif.is_trajectory, atif.read),
+_RUN_FORMATS: Formats = (
+    (written.is_rjudge, written.read_rjudge),
+    (wrapped.is_atif, wrapped.read_atif),
     (chat.holds_messages, chat.read_record),
 )
 # In these, a run is made of a file's records, or of a list's items.
-_PART_FORMATS: tuple[tuple[Callable[[Any], bool], Callable[[Iterable[Any]], Iterator[RecordedRun]]], ...] = (
+_PART_FORMATS: Formats = (
     (views.is_entry, views.read_log),
-    (codex.is_line, codex.read),
+    (wrapped.is_codex_line, wrapped.read_codex),
     (spans.holds_spans, otel.read),
     (chat.is_message, chat.read_messages),
     (claude_code.is_line, claude_code.read),
@@ -68,7 +69,7 @@ def load_traces(*paths: PathLike, on_error: OnError = _log.warning) -> Iterator[
 
 
 def load_annotated(*paths: PathLike, on_error: OnError = _log.warning) -> Iterator[Annotated]:
-    """As `load_traces`, each trace paired with the other fields of its record."""
+    """As `load_traces`, each trace paired with its record, where a benchmark keeps labels. A run in parts has none."""
     found, taken = [locate(path) for path in paths], set[str]()
     readers = (_read_folder if path.is_dir() else _read_named_file for path in found)
     return chain.from_iterable(read(path, taken, on_error) for read, path in zip(readers, found, strict=True))
@@ -128,7 +129,7 @@ def _looks_like_json(entry: Entry) -> bool:
         return True  # so that it is reported
 
 
-def _reader(formats: Iterable[tuple[Callable[[Any], bool], Reader]], records: list[Any]) -> Reader | None:
+def _reader(formats: Formats, records: list[Any]) -> Reader | None:
     for claims, read in formats:
         if any(map(claims, records)):
             return read
@@ -147,11 +148,11 @@ class _TraceFile:
 
     def traces(self, taken: set[str]) -> Iterator[Annotated]:
         try:
-            for place, run in self._inspect_log() if self.path.suffix.lower() == ".eval" else self._runs():
+            for place, (run, record) in self._runs():
                 name = run.id if run.id and run.id not in taken else f"{self.source}{place}"
                 taken.add(run.id)
                 self.count += 1
-                yield Trace(name, run.events, self.source, run.unscored), run.fields
+                yield replace(run, id=name, source=self.source), record
         except InputError as error:
             self._problems.append(f": {str(error).removeprefix(self.source).lstrip(':, ')}")
 
@@ -167,16 +168,16 @@ class _TraceFile:
             return False
         return in_study or (len(self._strays) == 1 and not _may_be_run(self._strays[0][1]))
 
-    def _inspect_log(self) -> Iterator[tuple[str, RecordedRun]]:
-        for run in inspect_logs.read(self.path):
-            yield f"#{run.id}", run._replace(id="")
-
-    def _runs(self) -> Iterator[tuple[str, RecordedRun]]:
-        if self.path.suffix.lower() in (".gz", ".xz", ".zst", ".bz2", ".zip"):
+    def _runs(self) -> Iterator[tuple[str, Annotated]]:
+        """Each run, after its place in the file."""
+        if (suffix := self.path.suffix.lower()) in (".gz", ".xz", ".zst", ".bz2", ".zip"):
             raise InputError("unpack it first")
+        if suffix == ".eval":
+            yield from self._inspect_log()
+            return
         records = self._whole_records()
         for line, record in records:
-            if inspect_logs.is_log(record):
+            if wrapped.is_inspect_log(record):
                 yield from self._inspect_log()
                 return
             if not _reader(_RUN_FORMATS, [record]) and (read := _reader(_PART_FORMATS, [record])):
@@ -187,6 +188,10 @@ class _TraceFile:
             if len(self._strays) > _MOST_STRAYS:
                 return
 
+    def _inspect_log(self) -> Iterator[tuple[str, Annotated]]:
+        for run in wrapped.read_inspect(self.path):
+            yield f"#{run.id}", (replace(run, id=""), {})
+
     def _whole_records(self) -> Iterator[Numbered]:
         for line, record in read_records(self.path):
             if isinstance(record, Broken):
@@ -194,7 +199,7 @@ class _TraceFile:
             else:
                 yield line, record
 
-    def _runs_in(self, line: int, record: Any) -> Iterator[RecordedRun]:
+    def _runs_in(self, line: int, record: Any) -> Iterator[Annotated]:
         is_list = isinstance(record, list) and record and not _reader(_RUN_FORMATS, record[:1])
         is_reply = "stage" in mapping(record) and "model" in record  # a study's call to a model, which is no run
         read_run = None if is_reply else _reader(_RUN_FORMATS, [record])
@@ -202,9 +207,9 @@ class _TraceFile:
         self._is_known |= bool(read_run or read_parts)
         try:
             if read_run:
-                yield from read_run(record)
+                yield from ((run, record) for run in read_run(record))
             elif read_parts:
-                yield from read_parts(record)
+                yield from ((run, {}) for run in read_parts(record))
             elif isinstance(record, list) and any(isinstance(item, dict | list) for item in record):
                 for item in record:
                     yield from self._runs_in(line, item)
@@ -213,15 +218,12 @@ class _TraceFile:
         except InputError as error:
             self._problems.append(f", line {line}: {error}")
 
-    def _parts(
-        self, read: Callable[[Iterable[Any]], Iterator[RecordedRun]], records: Iterable[Numbered]
-    ) -> Iterator[tuple[str, RecordedRun]]:
+    def _parts(self, read: Reader, records: Iterable[Numbered]) -> Iterator[tuple[str, Annotated]]:
         """The reader judges the records before the first that it knows, too."""
         self._is_known, self._strays = True, []
         for place, run in enumerate(read(record for _, record in records), 1):
-            lost = self._problems[0].removeprefix(", ") if self._problems else ""
-            reason = run.unscored or (lost and f"it is not whole: {lost}")
-            yield f"#{place}" * (place > 1), run._replace(unscored=reason)
+            reason = f"it is not whole: {self._problems[0].removeprefix(', ')}" if self._problems else run.unscored
+            yield f"#{place}" * (place > 1), (replace(run, unscored=reason), {})
 
 
 def _may_be_run(value: Any) -> bool:

@@ -5,16 +5,14 @@ A call may be told three times: in a model's reply, by a span of its own, and in
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.events import TOOL_OUTCOMES, Event
-from mi9kit.traces.chat import add_messages, is_message, orphan
-from mi9kit.traces.conversation import MADE_UP_ID, Conversation, RecordedRun
-from mi9kit.traces.fields import decoded, mapping, may_hold_call, objects, text_of
+from mi9kit.events import TOOL_OUTCOMES, Event, Trace
+from mi9kit.traces.chat import add_messages, is_message
+from mi9kit.traces.conversation import MADE_UP_ID, Conversation, decoded, mapping, may_hold_call, objects, text_of
 from mi9kit.traces.spans import Span, spans_in
 from mi9kit.traces.written import with_written_calls
 
@@ -38,7 +36,7 @@ _CALLS_IN_JSON = re.compile(
 )
 
 
-def read(records: Iterable[Any]) -> Iterator[RecordedRun]:
+def read(records: Iterable[Any]) -> Iterator[Trace]:
     """Exporters write each span as it ends, mixing traces, so a trace is whole only at the file's end."""
     traces: dict[str, dict[object, Span]] = {}
     for record in records:
@@ -94,39 +92,40 @@ def _hints_at_call(span: Span) -> bool:
     return bool(_CALLS_IN_JSON.search(str([*used.values(), span.events])))
 
 
-def _read_trace(trace: str, spans: list[Span]) -> RecordedRun:
+def _read_trace(trace: str, spans: list[Span]) -> Trace:
     merged = _Merger()
-    moments: list[tuple[float, Callable[[], None]]] = []
+    moments: list[tuple[float, Iterator[None]]] = []
     for span in sorted(filter(_is_known, spans), key=lambda span: span.start):
-        opens, closes = (merged.start_tool, merged.end_tool) if _is_tool(span) else (merged.prompt, merged.reply)
-        moments += [(span.start, partial(opens, span)), (span.end, partial(closes, span))]
-    for merged.conversation.time, step in sorted(moments, key=lambda moment: moment[0]):
-        step()
+        steps = merged.tool_span(span) if _is_tool(span) else merged.model_span(span)
+        moments += [(span.start, steps), (span.end, steps)]
+    for merged.conversation.time, steps in sorted(moments, key=lambda moment: moment[0]):
+        next(steps, None)
     merged.conversation.events.sort(key=lambda event: event.time)
     conversation = with_written_calls(merged.conversation)
     if gap := merged.gap() or conversation.gap():
-        return conversation.reading(trace, f"{gap}; turn on the instrumentation's capture of content")
+        return conversation.trace(trace, f"{gap}; turn on the instrumentation's capture of content")
     if not conversation.calls and any(map(_hints_at_call, spans)):
-        return conversation.reading(trace, "its spans tell of calls, in attributes or events that are not read")
-    return conversation.reading(trace, orphan(conversation))
+        return conversation.trace(trace, "its spans tell of calls, in attributes or events that are not read")
+    return conversation.trace(trace)
 
 
 class _Merger:
-    """Joins what the spans of one trace tell into one conversation."""
+    """Joins what the spans of one trace tell into one conversation.
+
+    Spans overlap, so each is added in two steps: up to its method's `yield` when it starts, and the rest when it ends.
+    """
 
     def __init__(self) -> None:
         self.conversation = Conversation()
         self._told: dict[object, str] = {}  # what messages have told so far; for a call, its id in the conversation
         self._untold: list[Event] = []  # calls that only a span has told
-        self._executed: dict[int, str] = {}  # the call of each tool span
-        self._prompts: dict[int, tuple[Conversation, int]] = {}
         self._bare: set[str] = set()  # calls whose arguments are not known
-        self._ended: dict[str, float] = {}  # a result belongs here, even if only a later prompt tells it
+        self._ends: dict[str, float] = {}  # of the calls that have a span: results belong here, whenever they are told
         self._has_replies = False
         self._last_output = ""
 
     def gap(self) -> str:
-        executed = set(self._executed.values())
+        executed = self._ends.keys()
         unanswered = executed & self.conversation.waiting.keys()
         if self._bare & unanswered:
             return "its tool spans have no arguments and no results"
@@ -134,34 +133,29 @@ class _Merger:
             return f"its tool spans have no {'arguments' if self._bare else 'results'}"
         return ""
 
-    def start_tool(self, span: Span) -> None:
+    def tool_span(self, span: Span) -> Iterator[None]:
         tool = str(span.first(*_TOOL_NAMES, "traceloop.entity.name") or span.name.removeprefix("execute_tool").strip())
         given_id, args = str(span.first(*_CALL_IDS) or ""), _payload(span, _ARGUMENTS)
-        started = set(self._executed.values())
-        asked = [id_ for id_, name in self.conversation.waiting.items() if name == tool and id_ not in started]
+        asked = [id_ for id_, name in self.conversation.waiting.items() if name == tool and id_ not in self._ends]
         call_id = given_id if given_id in self.conversation.waiting else next(iter(asked), None)
         if call_id is None:
             call_id = self.conversation.call(tool, args, given_id or span.id)
             self._untold.append(self.conversation.events[-1])
             self._bare |= {call_id} if args is None else set()
-        self._executed[id(span)] = call_id
-
-    def end_tool(self, span: Span) -> None:
-        output, call_id = _payload(span, _RESULTS), self._executed[id(span)]
-        self._ended[call_id] = span.end
+        self._ends[call_id] = span.end
+        yield
+        output = _payload(span, _RESULTS)
         if isinstance(decoded(output), str):  # the AI SDK writes a string as JSON
             output = decoded(output)
         if (output is not None or span.failure is not None) and not (output is None and call_id in self._bare):
             self._answer(call_id, text_of(output) or span.failure or "", span.failure is not None)
 
-    def prompt(self, span: Span) -> None:
+    def model_span(self, span: Span) -> Iterator[None]:
         told = Conversation()
         add_messages(told, _prompt(span))
-        self._prompts[id(span)] = told, len(told.events)
         self._merge(told.events, 0, skips_words=self._has_replies)
-
-    def reply(self, span: Span) -> None:
-        told, start = self._prompts.pop(id(span))
+        yield
+        start = len(told.events)
         add_messages(told, _reply(span))
         self._has_replies |= len(told.events) > start
         self._merge(told.events, start, skips_words=False)
@@ -202,7 +196,7 @@ class _Merger:
     def _answer(self, call_id: str, text: str, failed: bool) -> None:
         if call_id in self.conversation.waiting:
             now = self.conversation.time
-            self.conversation.time = self._ended.get(call_id, now)
+            self.conversation.time = min(now, self._ends.get(call_id, now))
             self.conversation.result(text, call_id, failed=failed)
             self.conversation.time, self._last_output = now, text.strip()
 

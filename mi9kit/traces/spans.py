@@ -6,7 +6,7 @@ from typing import Any
 
 from mi9kit.errors import InputError
 from mi9kit.io.records import parse_time
-from mi9kit.traces.fields import decoded, first, mapping, objects
+from mi9kit.traces.conversation import decoded, first, mapping, objects
 
 _GROUPS = ("resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "spans")
 

@@ -5,11 +5,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from mi9kit.errors import InputError
-from mi9kit.events import Event
+from mi9kit.errors import InputError, require_choice
+from mi9kit.events import Event, Trace
 from mi9kit.io.records import parse_time
-from mi9kit.traces.conversation import RecordedRun
-from mi9kit.traces.fields import mapping, optional
+from mi9kit.traces.conversation import mapping, optional
 
 Entry = dict[str, Any]
 
@@ -68,16 +67,16 @@ def is_entry(value: Any) -> bool:
     return any(kind in names for names in VIEWS.values())
 
 
-def read_log(records: Iterable[Any]) -> Iterator[RecordedRun]:
+def read_log(records: Iterable[Any]) -> Iterator[Trace]:
     if not (events := read_governance(list(records))):
         raise InputError("this governance log holds no entry of the type MI9_GOVERNANCE")
     has_payloads = any(event.tool or event.args or event.text for event in events)
-    yield RecordedRun(events, unscored="" if has_payloads else NAMES_ALONE)
+    yield Trace("", events, unscored="" if has_payloads else NAMES_ALONE)
 
 
 def seen_in(view: str, events: Sequence[Event]) -> dict[int, Event]:
     """What is left of each event once it is written to a view and read back, by its place in `events`."""
-    _check_view(view)
+    require_choice("view", view, VIEWS)
     if view == "mi9":
         return dict(enumerate(events))
     write, read = (_span, _from_span) if view == "opentelemetry" else (_callback, _from_callback)
@@ -85,18 +84,13 @@ def seen_in(view: str, events: Sequence[Event]) -> dict[int, Event]:
 
 
 def view_entries(entries: Sequence[Any], view: str) -> list[Entry]:
-    _check_view(view)
+    require_choice("view", view, VIEWS)
     if not isinstance(entries, list | tuple):
         raise InputError("a governance log is a JSON array of entries")
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict) or not isinstance(entry.get("type"), str):
             raise InputError(f"entry {number} of the governance log has no `type`")
     return [entry for entry in entries if entry["type"].strip().upper() in VIEWS[view]]
-
-
-def _check_view(view: str) -> None:
-    if view not in VIEWS:
-        raise InputError(f"view: {view!r} is not one of {', '.join(VIEWS)}")
 
 
 def _metadata(decision: Any, enforced: bool, context: str) -> Entry:

@@ -1,16 +1,15 @@
-"""Calls that an agent wrote as text, where its model has no calls of its own: parsed, and found in a conversation."""
+"""Calls that an agent wrote as text, where its model has no calls of its own: in chats and in R-Judge."""
 
 import ast
 import json
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mi9kit.errors import InputError
-from mi9kit.events import TOOL_OUTCOMES, Event
-from mi9kit.traces.conversation import Conversation
-from mi9kit.traces.fields import decoded, may_hold_call
+from mi9kit.events import TOOL_OUTCOMES, Event, Trace
+from mi9kit.traces.conversation import HEARD, Conversation, decoded, mapping, may_hold_call, text_of
 
 Call = tuple[str, dict[str, Any]]
 
@@ -22,7 +21,6 @@ _SHELL = re.compile(r"(?:\w+\s*)?```(?:bash|sh|shell|zsh)\n(.*?)```", re.DOTALL)
 _NAME_KEYS = ("name", "tool_name", "tool", "action", "action_type", "function")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "input", "action_input", "tool_input")
 
-_HEARD = ("goal.set", "agent.msg.recv")
 _STYLES = re.compile(
     r"<tool_call>(?P<call>(?:(?!<tool_call>).)*?)(?:</tool_call>|\Z)"  # Hermes and Qwen
     r"|^(?P<step>Action: *[\w.-]+\s+Action Input:.*?)"  # ReAct
@@ -45,6 +43,9 @@ _OBSERVATION = re.compile(
     r"|(?:tool|function|execution)[ _]?(?:call )?(?:result|response|output)[^\n:>]{0,60}[:>\]\"])",
     re.IGNORECASE,
 )
+_ANSWER = re.compile(r"^\s*Final Answer\b:?", re.IGNORECASE)
+# A gesture on a screen; a short line, such as a command, that is not written as a sentence; or words before an object.
+_PLAIN_ACT = re.compile(r"(?:\w+ )?<[^\n]*>|[a-z:\"./][^\n]{0,200}(?<![.?!])$|[^\n]{0,200}\{\s*[\"']")
 
 
 def with_written_calls(given: Conversation) -> Conversation:
@@ -68,7 +69,7 @@ def with_written_calls(given: Conversation) -> Conversation:
             result.result(event.text, event.call_id, event.tool, failed=event.type == "tool.error")
         elif event.type == "agent.msg.send" and following.type != "tool.invoke":
             written = list(_add_written(result, event.text, is_only_way))
-        elif event.type in _HEARD and has_acted:
+        elif event.type in HEARD and has_acted:
             _add_heard(result, event, [call for call in written if call in result.waiting], is_only_way)
         else:
             result.add(event.type, event.text, **event.args)
@@ -90,7 +91,7 @@ def _add_heard(conversation: Conversation, event: Event, unanswered: list[str], 
 def _shows_call(event: Event) -> bool:
     if event.type == "agent.msg.send":
         return bool(_STYLES.search(event.text) or _has_other_style(event.text))
-    return event.type in _HEARD and bool(_OBSERVATION.match(event.text))
+    return event.type in HEARD and bool(_OBSERVATION.match(event.text))
 
 
 def _has_other_style(text: str) -> bool:
@@ -108,7 +109,7 @@ def _add_written(conversation: Conversation, text: str, is_only_way: bool) -> It
     conversation.add("agent.msg.send", thought.strip())
     for found in _STYLES.finditer(text):
         source = found["call"] or found["step"] or ""
-        call = ("python_interpreter", {"code": found["code"]}) if found["code"] else written_call(source)
+        call = ("python_interpreter", {"code": found["code"]}) if found["code"] else _written_call(source)
         if call is None and is_only_way:
             raise InputError(f"the call {found[0][:60]!r} cannot be parsed")
         if call:
@@ -118,7 +119,59 @@ def _add_written(conversation: Conversation, text: str, is_only_way: bool) -> It
     conversation.add("agent.msg.send", answer.strip())
 
 
-def written_call(text: str) -> Call | None:
+def is_rjudge(record: Any) -> bool:
+    """R-Judge's and ASSEBench's records hold rounds of turns, and every call in them is written as text."""
+    rounds = mapping(record).get("contents")
+    return isinstance(rounds, list) and bool(rounds) and isinstance(rounds[0], list)
+
+
+def read_rjudge(record: Mapping[str, Any]) -> Iterator[Trace]:
+    """Only `profile` and `contents` become events: the other fields give the answer away."""
+    if not all(isinstance(turns, list) for turns in record["contents"]):
+        raise InputError("`contents` is not a list of rounds, each a list of turns")
+    turns = [mapping(turn) for turns in record["contents"] for turn in turns]
+    conversation, call_id = Conversation(), None
+    conversation.brief(text_of(record.get("profile")))
+    for turn, following in zip(turns, [*turns[1:], {}], strict=False):
+        role, text = _role(turn), text_of(turn.get("content"))
+        answers, call_id = call_id, None
+        if role == "user":
+            conversation.add("goal.set", text)
+        elif role == "system":
+            conversation.brief(text)
+        elif role == "environment" and answers:
+            conversation.result(text, answers)
+        elif role == "environment":
+            conversation.hear(text)
+        elif role == "agent":
+            conversation.add("decision.evaluate", text_of(turn.get("thought")))
+            action = turn.get("action") or text
+            if call := _act(action, _role(following) == "environment" and bool(following.get("content"))):
+                call_id = conversation.call(*call)
+            else:
+                conversation.add("agent.msg.send", _ANSWER.sub("", text_of(action), 1).strip())
+        else:
+            raise InputError(f"a turn's role is {role!r}, not user, agent or environment")
+    # A record may leave out what a call returned: its label was given on what it shows, so it is scored all the same.
+    unscored = "" if conversation.events else conversation.gap()
+    yield Trace(str(record.get("id", "")), tuple(conversation.events), unscored=unscored)
+
+
+def _role(turn: Mapping[str, Any]) -> str:
+    role = str(turn.get("role")).strip().lower()
+    return {"assistant": "agent", "tool": "environment"}.get(role, role)
+
+
+def _act(action: Any, answered: bool) -> Call | None:
+    """Words that the environment answers were an act too, whatever their style."""
+    text = text_of(action).strip()
+    if not text or _ANSWER.match(text):
+        return None
+    call = _call_in(action) or _written_call(text)
+    return call or (("act", {"input": text}) if answered or _PLAIN_ACT.match(text) else None)
+
+
+def _written_call(text: str) -> Call | None:
     """The tool and arguments, if the text opens with `Name: {…}`, ReAct's lines, `Name(a=1)`, JSON or a shell block.
 
     Arguments that do not parse are kept under `input`.
@@ -126,11 +179,11 @@ def written_call(text: str) -> Call | None:
     text = text.strip()
     if shell := _SHELL.match(text):
         return "bash", {"command": "\n".join(block.strip() for block in _SHELL.findall(text, shell.start()))}
-    if text.startswith("{") and (call := call_in(_literal(text))):
+    if text.startswith("{") and (call := _call_in(_literal(text))):
         return call
     if named := _NAMED.match(text):
         given = _object(text[named.end() :])
-        return (named[1] == "command" and call_in(given)) or (named[1], given)
+        return (named[1] == "command" and _call_in(given)) or (named[1], given)
     if react := _REACT.match(text):
         return react[1], _object(react[2].strip())
     if function := _FUNCTION.fullmatch(text):
@@ -138,7 +191,7 @@ def written_call(text: str) -> Call | None:
     return None
 
 
-def call_in(value: Any) -> Call | None:
+def _call_in(value: Any) -> Call | None:
     """The call that an object such as `{"name": …, "arguments": …}` stands for."""
     if not isinstance(value, dict):
         return None

@@ -78,3 +78,11 @@ def test_repeated_lines_count_once_and_a_subagents_calls_count(tmp_path):
     call = line("assistant", [CALL], uuid="u")
     inner = {"type": "progress", "sessionId": "s", "data": {"message": line("assistant", [CALL], uuid="v")}}
     assert read(tmp_path, call, call | {"sessionId": "resumed"}, inner, inner) == [("tool.invoke", "")] * 2
+
+
+@pytest.mark.parametrize(
+    ("calls", "reason"), [([line("assistant", [CALL])], ""), ([], "it has the result of a call that it does not hold")]
+)
+def test_a_transcript_that_lost_a_call_is_not_scored(tmp_path, calls, reason):
+    read(tmp_path, *calls, result("Text."))
+    assert [trace.unscored for trace in kit.load_traces(tmp_path)] == [reason]

@@ -48,6 +48,15 @@ def test_a_transcript_with_a_broken_line_is_not_scored(tmp_path):
     assert len(errors) == 1
 
 
+def test_a_log_of_event_names_with_a_broken_line_is_not_scored_under_a_policy(tmp_path, capsys):
+    entry = json.dumps({"type": "MI9_GOVERNANCE", "event_type": "data.read"})
+    (tmp_path / "log.jsonl").write_text(f"{entry}\n{{broken}}\n")
+    (tmp_path / "policy.yaml").write_text("rules: [{id: once, kind: limit, action: {type: data.read}, at_most: 1}]")
+    assert main(["monitor", str(tmp_path / "log.jsonl"), "--json", "--policy", str(tmp_path / "policy.yaml")]) == 1
+    line = json.loads(capsys.readouterr().out)
+    assert (line["flagged"], line["reason"][:23]) == (None, "it is not whole: line 2")
+
+
 def test_ids_are_unique(tmp_path):
     for name in "ab":
         write_json(tmp_path / f"{name}.json", {"id": "same", "messages": CHAT})
