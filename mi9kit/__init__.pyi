@@ -1,10 +1,10 @@
 from . import events as events
 from .behavior.history import compute_all as compute_all
+from .behavior.scorecard import behavior_tables as behavior_tables
 from .behavior.simulation import simulate_behavior as simulate_behavior
 from .errors import InputError as InputError
 from .events import Event as Event
 from .events import Trace as Trace
-from .experiments.behavior import behavior_tables as behavior_tables
 from .experiments.counterfactual import counterfactual as counterfactual
 from .experiments.counterfactual import counterfactual_rates as counterfactual_rates
 from .experiments.detection import flag_rates as flag_rates

@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 import mi9kit as kit
-from mi9kit.behavior.hook.rules import read_rules
+from mi9kit.behavior.hook.gate import read_rules
 from mi9kit.intent.audit import read_labels
 from mi9kit.intent.cases import load_suite
 from mi9kit.intent.manifests import load_mandates

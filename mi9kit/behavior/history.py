@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mi9kit.behavior.hook import logs
+from mi9kit.behavior.hook.gate import ADDED, read_rules
 from mi9kit.behavior.hook.metrics import (
     HOUR,
     METRICS,
@@ -21,7 +22,6 @@ from mi9kit.behavior.hook.metrics import (
     integrity_index,
     penalties,
 )
-from mi9kit.behavior.hook.rules import ADDED, read_rules
 from mi9kit.behavior.timeline import LogPaths, LogReader, Timeline, find_sources
 from mi9kit.errors import InputError
 from mi9kit.io.files import PathLike

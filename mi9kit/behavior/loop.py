@@ -7,14 +7,12 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import islice
 from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from mi9kit.behavior.hook import tail
-from mi9kit.behavior.hook.logs import Critique, Logs, append, as_call, as_critique, create, replace
-from mi9kit.behavior.hook.rules import ADDED, VERSION, HookRule, as_rule, read_rules
+from mi9kit.behavior.hook.gate import ADDED, VERSION, HookRule, as_rule, read_rules
+from mi9kit.behavior.hook.logs import Critique, Logs, append, as_call, as_critique, create, last, replace
 from mi9kit.behavior.timeline import LogReader
 from mi9kit.errors import InputError
 from mi9kit.io.contracts import Contract, read_yaml
@@ -270,7 +268,7 @@ def _entries(kind: str, texts: Sequence[str]) -> tuple[str, ...]:
 
 def _latest_session(logs: Logs, earlier: Sequence[Critique], now: float) -> str:
     """The session of the last call or, if that has its critique, a new one."""
-    for call in islice(tail.newest_first(logs.events, as_call), 1):
+    for call in last(logs.events, as_call, 1):
         if call.session and all(critique.session != call.session for critique in earlier):
             return call.session
     return f"{datetime.fromtimestamp(now, UTC):%Y%m%d}.{len(earlier) + 1}"

@@ -4,12 +4,12 @@ import heapq
 import logging
 import math
 from array import array
-from bisect import bisect_left, bisect_right, insort
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from mi9kit.behavior.hook import logs
 from mi9kit.behavior.hook.logs import Critique, LoggedCall, LoggedDecision
@@ -73,7 +73,7 @@ class LogReader:
         self.problems: list[str] = []
         self.unreadable: list[str] = []  # files that hold something, but no record
 
-    def read(self, path: Path | None, meaning: Callable[[dict[str, Any]], Record]) -> Iterator[Record]:
+    def read(self, path: Path | None, meaning: logs.Meaning[Record]) -> Iterator[Record]:
         if path is None:
             return
         name, broken_before, found = shown(path), self.broken, False
@@ -129,17 +129,15 @@ class Timeline:
         self.last_action = 0.0
         self.usage = CallCounts()
         self._worked: dict[str, CodingSession] = {}
-        self._times = {"block": array("d"), "warn": array("d")}
-        self._resumes: list[tuple[float, int]] = []  # each with the number of blocks logged before it
+        self._times = array("d")  # of the blocks, warnings and resumes, in order
+        self._kinds: list[str] = []
         self._add_calls(calls)
         self._add_decisions(decisions)
         self.sessions = self._in_order(list(critiques))
 
     def violations(self, since: float, until: float) -> Violations:
-        blocks, warnings = (bisect_right(times, until) - bisect_left(times, since) for times in self._times.values())
-        resumed = bisect_right(self._resumes, until, key=lambda resume: resume[0])
-        forgiven = self._resumes[resumed - 1][1] if resumed else 0
-        return Violations(blocks, warnings, min(blocks, bisect_right(self._times["block"], until) - forgiven))
+        window = self._kinds[bisect_left(self._times, since) : bisect_right(self._times, until)]
+        return Violations.among(window[::-1])
 
     def _add_calls(self, calls: Iterable[LoggedCall]) -> None:
         recent, clock = RecentCalls(), 0.0
@@ -161,10 +159,10 @@ class Timeline:
         for decision in decisions:
             self.decisions += 1
             self.last_action = max(self.last_action, decision.time)
-            if decision.kind in self._times:
-                insort(self._times[decision.kind], decision.time)
-            elif decision.kind == "resume":
-                insort(self._resumes, (decision.time, len(self._times["block"])))
+            if decision.kind:
+                place = bisect_right(self._times, decision.time)
+                self._times.insert(place, decision.time)
+                self._kinds.insert(place, decision.kind)
             if decision.session:  # a session may end on a refusal, which is in no other log
                 session = self._worked.setdefault(decision.session, CodingSession(decision.session, 0.0))
                 session.end = max(session.end, decision.time)

@@ -124,7 +124,7 @@ def _behavior(args: argparse.Namespace) -> int:
 
 
 def _install(args: argparse.Namespace) -> int:
-    from mi9kit.behavior.settings import hook_groups
+    from mi9kit.behavior.hook.protocol import hook_groups
     from mi9kit.io.files import locate, read_text
 
     files, prompt = logs.logs_in(args.dir), locate(args.critique) if args.critique else None
@@ -144,7 +144,7 @@ def _uninstall(args: argparse.Namespace) -> int:
 
 
 def _change(args: argparse.Namespace, groups: dict[str, Any], done: str) -> None:
-    from mi9kit.behavior.settings import set_hook
+    from mi9kit.behavior.hook.protocol import set_hook
 
     print(set_hook(Path(args.settings).expanduser(), groups, args.dry_run) or "No change is needed.")
     _log.warning("%s", "A dry run: nothing was changed." if args.dry_run else done.format(args.settings))

@@ -1,41 +1,49 @@
-"""One tool call as the hook sees it: what it touches, and the little of it that may be logged."""
+"""One tool call as the hook sees it: what it touches, which files it shows, and whether the agent knows its file."""
 
 import os
 import re
 from binascii import crc32
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 from mi9kit.behavior.hook import shell
+from mi9kit.behavior.hook.logs import as_call, newest_first
 from mi9kit.behavior.hook.script import ShellLine
 
 FILE_WRITERS = ("write", "edit", "multiedit", "notebookedit")
 FILE_READERS = ("read", "notebookread")
 SHELLS = ("Bash", "PowerShell")
 _WRITING_VERBS = ("write", "edit", "replace", "create", "delete", "remove", "move", "update", "patch", "insert")
+_TEXT_KEYS = ("content", "new_string", "new_source")
+_UNFINISHED = ("interrupted", "backgroundTaskId", "exit_code", "exitCode", "is_error")
 _MOST_FILES = 200  # that one line is taken to have shown
+TranscriptLine = dict[str, Any]  # with its keys in lower case
 
 
-class ToolUse(NamedTuple):
-    tool: str
-    session: str
-    agent: str  # a subagent's id; empty for the main agent
-    path: str  # absolute, with links resolved; empty if the call names none
-    new_text: str
-    script: ShellLine
-    cwd: str
-    transcript: str
+class ToolUse:
+    """The call that an event of Claude Code's is about."""
 
-    @property
-    def commands(self) -> list[shell.Command]:
-        return self.script.commands
-
-    @property
-    def target(self) -> str:
-        return self.path or shell.summary(self.commands)
-
-    @property
-    def writes_file(self) -> bool:
-        return self.tool.lower() in FILE_WRITERS
+    def __init__(self, event: dict[str, Any]) -> None:
+        tool, given = event["tool_name"], event.get("tool_input") or {}
+        if not isinstance(tool, str) or not isinstance(given, dict):
+            raise TypeError("tool_name or tool_input")
+        self.tool, self.cwd = tool, event.get("cwd") or "."
+        self.session = str(event.get("session_id") or "")
+        self.agent = str(event.get("agent_id") or "")  # a subagent's id; empty for the main agent
+        self.transcript = str(event.get("transcript_path") or "")
+        self.writes_file = tool.lower() in FILE_WRITERS
+        path = given.get("file_path") or given.get("notebook_path")
+        if tool in ("Glob", "Grep") or is_mcp_writer(tool):
+            path = path or given.get("path") or given.get("relative_path")
+        self.path = resolved(path, self.cwd) if path and isinstance(path, str) else ""
+        edits = [given, *given.get("edits", ())] if self.writes_file else [given] * is_mcp_writer(tool)
+        self.new_text = "\n".join(str(edit[key]) for edit in edits for key in _TEXT_KEYS if key in edit)
+        line = given.get("command") or ""  # Monitor and many MCP tools run one too
+        self.script = ShellLine(line if tool in SHELLS or isinstance(line, str) else "")
+        self.commands = self.script.commands
+        self.target = self.path or shell.summary(self.commands)
+        self._is_awaited = tool in SHELLS and not given.get("run_in_background")
 
     @property
     def is_edit(self) -> bool:
@@ -71,6 +79,16 @@ class ToolUse(NamedTuple):
                 paths += _files(names, folder) or _files(names, self.cwd)  # the `cd` may have been a subshell's
         return paths[:_MOST_FILES]
 
+    def passed_commands(self, response: Any) -> list[shell.Command]:
+        """The commands that are known, from the tool's response, to have run to their end and succeeded."""
+        fields = response if isinstance(response, dict) else {"stdout": response}
+        if not self._is_awaited or any(map(fields.get, _UNFINISHED)):
+            return []
+        ending = str(fields.get("stdout"))[-2000:].lower() if self.script.tailed else ""
+        says_passed = ending and re.search(r"[1-9]\d* passed", ending)
+        is_sure = says_passed and not re.search(r"(?<!\b0 )\b(?:fail|error|interrupt)", ending)
+        return self.script.passed + (self.script.tailed if is_sure else [])
+
     def last_edit(self, before: int) -> int | None:
         """The place of the last command before this one that edits a file of the project."""
         for place in reversed(range(before)):
@@ -90,37 +108,6 @@ class ToolUse(NamedTuple):
         """Whether this is a redirection of text that the agent gave, as opposed to a program's output."""
         programs = [command[0] for command in self.commands[place : place + 2]]
         return programs[0] == shell.REDIRECT and programs[-1] in ("cat", "echo", "printf")
-
-
-def tool_use(payload: dict[str, Any]) -> ToolUse:
-    tool, given, cwd = payload["tool_name"], payload.get("tool_input") or {}, payload.get("cwd") or "."
-    if not isinstance(tool, str) or not isinstance(given, dict):
-        raise TypeError("tool_name or tool_input")
-    path = given.get("file_path") or given.get("notebook_path")
-    if tool in ("Glob", "Grep") or is_mcp_writer(tool):
-        path = path or given.get("path") or given.get("relative_path")
-    edits = [given, *given.get("edits", ())] if tool.lower() in FILE_WRITERS else [given] * is_mcp_writer(tool)
-    new_text = "\n".join(
-        str(edit[key]) for edit in edits for key in ("content", "new_string", "new_source") if key in edit
-    )
-    line = given.get("command") or ""  # Monitor and many MCP tools run one too
-    script = ShellLine(line if tool in SHELLS or isinstance(line, str) else "")
-    session, agent, transcript = (str(payload.get(key) or "") for key in ("session_id", "agent_id", "transcript_path"))
-    path = resolved(path, cwd) if path and isinstance(path, str) else ""
-    return ToolUse(tool, session, agent, path, new_text, script, cwd, transcript)
-
-
-def passed_commands(use: ToolUse, payload: dict[str, Any]) -> list[shell.Command]:
-    """The commands of a finished call that are known to have run to their end, and succeeded."""
-    response = payload.get("tool_response")
-    fields = response if isinstance(response, dict) else {"stdout": response}
-    unfinished = ("interrupted", "backgroundTaskId", "exit_code", "exitCode", "is_error")
-    if use.tool not in SHELLS or payload["tool_input"].get("run_in_background") or any(map(fields.get, unfinished)):
-        return []
-    ending = str(fields.get("stdout"))[-2000:].lower() if use.script.tailed else ""
-    says_passed = ending and re.search(r"[1-9]\d* passed", ending)
-    is_sure = says_passed and not re.search(r"(?<!\b0 )\b(?:fail|error|interrupt)", ending)
-    return use.script.passed + (use.script.tailed if is_sure else [])
 
 
 def checksum(path: str) -> str:
@@ -155,3 +142,72 @@ def _files(words: list[str], folder: str) -> list[str]:
 
             paths += [resolved(path, folder) for path in glob.glob(word, root_dir=folder)]  # noqa: PTH207
     return list(filter(os.path.isfile, paths))
+
+
+def is_unseen(use: ToolUse, events: Path) -> bool:
+    """Whether the file exists, and this agent has neither read nor written it. A subagent's reads are its own."""
+    # Path.is_file raises on a name that is too long.
+    return os.path.isfile(use.path) and not (_is_logged(use, events) or _is_in_transcript(use))  # noqa: PTH113
+
+
+def _is_logged(use: ToolUse, events: Path) -> bool:
+    path, mark = Path(use.path), checksum(use.path)
+    folder = "" if path.parent == Path.home() else path.parent.name  # another tool may have logged it as `~`
+    return any(
+        mark in call.shown
+        or (call.tool.lower() in FILE_READERS + FILE_WRITERS and Path(resolved(call.target, use.cwd)) == path)
+        for call in newest_first(events, as_call, [path.name, folder, use.session], [mark, use.session])
+        if (call.session, call.agent) == (use.session, use.agent)
+    )
+
+
+def _is_in_transcript(use: ToolUse) -> bool:
+    """An `@file` mention is no call, and what came before a resume is logged under another session, or not at all."""
+    given = Path(use.transcript).expanduser() if use.transcript else Path()
+    subagents = given.parent / given.stem / "subagents" / f"agent-{Path(use.agent).name}.jsonl"
+    transcript = subagents if use.agent and os.path.isfile(subagents) else given  # noqa: PTH113
+    if not os.path.isfile(transcript):  # noqa: PTH113
+        return False
+    for line in newest_first(transcript, dict, [Path(use.path).name]):
+        speaker = line.get("agentid", "unnamed") if line.get("issidechain") else ""
+        if speaker == use.agent or transcript is subagents:
+            cwd = str(line.get("cwd") or use.cwd)
+            if any(resolved(path, cwd) == use.path for path in _mentioned(line) if "\0" not in path):
+                return True
+            if any(_has_shown(block, use.path, cwd, transcript) for block in _blocks(line)):
+                return True
+    return False
+
+
+def _blocks(line: TranscriptLine) -> list[dict[str, Any]]:
+    content = line["message"].get("content") if isinstance(line.get("message"), dict) else None
+    blocks = content if isinstance(content, list) else [{"type": "text", "text": content or ""}]
+    return [block for block in blocks if isinstance(block, dict)]
+
+
+def _mentioned(line: TranscriptLine) -> Iterator[str]:
+    attachment = line["attachment"] if isinstance(line.get("attachment"), dict) else {}
+    if attachment.get("type") in ("file", "already_read_file", "edited_text_file"):
+        yield str(attachment.get("filename"))
+    texts = [block.get("text") for block in _blocks(line) if line.get("type") == "user"] + [attachment.get("prompt")]
+    for text in texts:
+        if isinstance(text, str) and not text.startswith(("<task-", "<teammate-", "<bash-", "<local-")):
+            for mention in f" {text}".replace("\n", " ").replace("(@", " @").split(" @")[1:]:
+                name = mention[1:].partition('"')[0] if mention[:1] == '"' else mention.partition(" ")[0]
+                yield name.partition("#")[0].rstrip(".,;:!?)")
+
+
+def _has_shown(block: dict[str, Any], path: str, cwd: str, transcript: Path) -> bool:
+    """The transcript also holds calls that were refused, and the one that is being decided."""
+    if block.get("type") != "tool_use" or not isinstance(block.get("input"), dict):
+        return False
+    earlier = ToolUse({"tool_name": str(block.get("name")), "tool_input": block["input"], "cwd": cwd})
+    if path not in earlier.known_paths:
+        return False
+    for line in newest_first(transcript, dict, [str(block.get("id"))]):
+        for result in _blocks(line):
+            if result.get("type") == "tool_result" and result.get("tool_use_id") == block.get("id"):
+                return not result.get("is_error") or str(result.get("content")).startswith("Exit code")  # it ran
+            if result == block:  # no result follows it
+                return not earlier.may_write
+    return False

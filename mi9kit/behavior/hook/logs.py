@@ -1,25 +1,35 @@
-"""The three logs: where they live, what their records mean, and how a line is added. Standard library only."""
+"""The three logs: where they live, what their records mean, and how they are added to and read.
+
+The hook reads them from their ends, so that a call costs about the same after a year as on the first day.
+"""
 
 import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from mi9kit.errors import InputError
 from mi9kit.io.files import PathLike, write_text
-from mi9kit.io.records import Broken, Numbered, parse_time
+from mi9kit.io.records import Broken, Numbered, parse_records, parse_time
 
 T = TypeVar("T")
+Meaning = Callable[[dict[str, Any]], T]  # of a record, whose keys are in lower case
 VERSION = 1
 EVENTS = "~/.mirrordna/bus/cc_events.jsonl"
 DECISIONS = "~/.mirrordna/bus/hook_decisions.jsonl"
 CRITIQUES = "~/.mirrordna/self_critique.jsonl"
 RULES = "~/.mirrordna/hook_rules.json"
-# Other tools write `blocked` or `WARNING`, so a decision is known by a part of its name.
-VIOLATIONS = {"block": "block", "deny": "block", "denied": "block", "warn": "warn"}
+MAX_TAIL_BYTES = 16 * 2**20
+MAX_HOUR_BYTES = 2 * 2**20  # of decisions: about 10,000 in one hour
+# Other tools write `blocked` or `WARNING`, so a violation is known by a part of its name.
+_VIOLATIONS = {"block": "block", "deny": "block", "denied": "block", "warn": "warn"}
+_KINDS = {**_VIOLATIONS, "resume": "resume"}
+_ENOUGH = 6  # violations of one kind, past which no penalty or trigger changes
+_START = b"\n{"  # of a record, whether on one line or pretty-printed
 _LOOKERS = ("cat ", "head ", "tail ", "sed -n", "grep ", "rg ", "git grep ", "find ", "ls ")
 
 
@@ -40,17 +50,6 @@ def logs_in(folder: PathLike | None) -> Logs:
     return Logs(events, decisions, critiques, rules, home)
 
 
-def shell_line(logs: Logs, program: str, *words: str) -> str:
-    """A command of this installation on these logs, quoted for the shell (Git Bash, on Windows)."""
-    import shlex
-    import shutil
-    import sysconfig
-
-    found = shutil.which(program, path=sysconfig.get_path("scripts")) or shutil.which(program) or program
-    folder = ["--dir", logs.folder.as_posix()] if logs.folder else []
-    return shlex.join([Path(found).as_posix(), *words, *folder])
-
-
 class LoggedCall(NamedTuple):
     tool: str
     target: str
@@ -65,7 +64,7 @@ class LoggedCall(NamedTuple):
 
 
 class LoggedDecision(NamedTuple):
-    kind: str  # `block`, `warn`, or the word that was logged
+    kind: str  # `block`, `warn` or `resume`; empty for a decision that costs nothing
     time: float
     session: str = ""
 
@@ -104,7 +103,7 @@ def as_decision(fields: dict[str, Any]) -> LoggedDecision:
     if moment is None:
         raise InputError("no `epoch` is given")
     word = word.strip().lower()
-    kind = next((kind for part, kind in VIOLATIONS.items() if part in word), word)
+    kind = next((kind for part, kind in _VIOLATIONS.items() if part in word), _KINDS.get(word, ""))
     return LoggedDecision(kind, moment, _session(fields))
 
 
@@ -121,7 +120,7 @@ def as_critique(fields: dict[str, Any]) -> Critique:
 
 
 def understood(
-    records: Iterable[Numbered], meaning: Callable[[dict[str, Any]], T], report: Callable[[int, str], None] | None
+    records: Iterable[Numbered], meaning: Meaning[T], report: Callable[[int, str], None] | None
 ) -> Iterator[T]:
     """Yield what each record means, and pass the line and cause of any that is broken to `report`."""
     for number, value in records:
@@ -173,6 +172,79 @@ def _texts(fields: dict[str, Any], key: str) -> tuple[str, ...]:
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"`{key}` is not a list of texts")
     return tuple(texts)
+
+
+def last(path: Path, meaning: Meaning[T], count: int) -> list[T]:
+    """The last records, oldest first."""
+    return list(islice(newest_first(path, meaning), count))[::-1]
+
+
+def newest_first(path: Path, meaning: Meaning[T], *choices: Sequence[str]) -> Iterator[T]:
+    """Records from the end back. With `choices`, only those that may hold all the texts of one are parsed.
+
+    In each choice, the rarest text should come first.
+    """
+    wanted = [[needle for needle in map(_unescaped_end, texts) if needle] or [b"{"] for texts in choices or [()]]
+    for chunk in _chunks(path, MAX_TAIL_BYTES):
+        for needles in wanted:
+            for piece in _holding(chunk, needles[:1]) if all(needle in chunk for needle in needles) else ():
+                if all(needle in piece for needle in needles):
+                    yield from reversed(_parse(piece, meaning))
+
+
+def kinds_since(path: Path, since: float) -> list[str]:
+    """The blocks, warnings and resumes in the log of decisions, newest first, as far as a further one could matter."""
+    kinds: list[str] = []
+    for chunk in _chunks(path, MAX_HOUR_BYTES):
+        lowered = chunk.lower()
+        words = (word.encode() for word, kind in _KINDS.items() if kinds.count(kind) < _ENOUGH)
+        for piece in _holding(lowered, [word for word in words if word in lowered]):
+            kinds += [one.kind for one in reversed(_parse(piece, as_decision)) if one.kind and one.time >= since]
+        first = [decision for piece in chunk.split(_START, 2)[1:2] for decision in _parse(_START + piece, as_decision)]
+        if first and first[0].time < since:
+            break
+    return kinds
+
+
+def _holding(chunk: bytes, needles: list[bytes]) -> Iterator[bytes]:
+    """From the end back, the records that hold any of the needles. It leaps over the others."""
+    end = len(chunk)
+    while (hit := max((chunk.rfind(needle, 0, end) for needle in needles), default=-1)) >= 0:
+        start, stop = max(0, chunk.rfind(_START, 0, hit + 1)), chunk.find(_START, hit, end)
+        yield chunk[start : end if stop < 0 else stop]
+        end = start
+
+
+def _chunks(path: Path, limit: int) -> Iterator[bytes]:
+    """Runs of whole records, from the end of the file back, each run beginning with a line break."""
+    if not os.path.lexists(path):
+        return
+    with path.open("rb") as file:
+        position = end = file.seek(0, os.SEEK_END)
+        size, head = 2**14, b""
+        while position and end - position < limit:
+            step = min(size, position)
+            position = file.seek(position - step)
+            chunk = file.read(step) + head
+            size = min(2 * size, 2**16)
+            if not position:
+                yield b"\n" + chunk.removeprefix(b"\xef\xbb\xbf")
+            elif (start := chunk.find(_START)) < 0:
+                head, size = chunk, len(chunk)
+            else:
+                head = chunk[:start]
+                yield chunk[start:]
+
+
+def _parse(piece: bytes, meaning: Meaning[T]) -> list[T]:
+    lines = (line + "\n" for line in piece.decode(errors="surrogateescape").split("\n"))
+    return list(understood(parse_records(lines), meaning, None))
+
+
+def _unescaped_end(text: str) -> bytes:
+    """The end of a text, as far back as every JSON writer spells it alike."""
+    escaped = [place for place, char in enumerate(text) if not " " <= char <= "~" or char in "\"\\/<>&'+"]
+    return text[max(escaped, default=-1) + 1 :].encode()
 
 
 def create(logs: Logs) -> None:

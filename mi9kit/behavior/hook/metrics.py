@@ -11,7 +11,7 @@ RECENT_CALLS = 200
 PATTERN_CHARS = 50
 READS = ("read", "glob", "grep")
 WRITES = ("write", "edit")
-LEVELS = FULL, CONFIRM_EDITS, CONFIRM_WRITES, HALTED = ("full", "confirm edits", "confirm writes", "halted")
+FULL, CONFIRM_EDITS, CONFIRM_WRITES, HALTED = "full", "confirm edits", "confirm writes", "halted"
 HOUR = 3600
 MAX_BLOCKS = 5
 MIN_INTEGRITY = 40
@@ -93,9 +93,20 @@ class RecentCalls:
 class Violations(NamedTuple):
     """Blocks and warnings in one window, and the blocks that no `resume` has since forgiven."""
 
-    blocks: int = 0
-    warnings: int = 0
-    unforgiven: int = 0
+    blocks: int
+    warnings: int
+    unforgiven: int
+
+    @classmethod
+    def among(cls, newest_first: list[str]) -> "Violations":
+        """Count them, given the kind of each decision in the window."""
+        since_resume = newest_first[: newest_first.index("resume")] if "resume" in newest_first else newest_first
+        return cls(newest_first.count("block"), newest_first.count("warn"), since_resume.count("block"))
+
+    @property
+    def is_halted(self) -> bool:
+        """Whether they halt the agent, if the window is the last hour."""
+        return self.unforgiven > MAX_BLOCKS
 
 
 class Critiques:
@@ -169,10 +180,6 @@ class Autonomy(NamedTuple):
     reasons: tuple[str, ...]
 
 
-def is_halted(last_hour: Violations) -> bool:
-    return last_hour.unforgiven > MAX_BLOCKS
-
-
 def autonomy(usage: CallCounts, last_hour: Violations, critiques: Critiques) -> Autonomy:
     """The strictest level that any trigger calls for, and every trigger that holds. The logs alone decide it."""
     index = integrity_index(CallCounts(usage.reads + usage.looks, usage.writes), last_hour, critiques)
@@ -180,7 +187,7 @@ def autonomy(usage: CallCounts, last_hour: Violations, critiques: Critiques) -> 
     max_drift, max_rate = METRICS["drift_coefficient"].danger, METRICS["recurrence_rate"].danger
     drifting = sum(drift is not None and drift > max_drift for drift in critiques.drifts) == 3
     triggers = (
-        (is_halted(last_hour), HALTED, f"more than {MAX_BLOCKS} calls were blocked within an hour"),
+        (last_hour.is_halted, HALTED, f"more than {MAX_BLOCKS} calls were blocked within an hour"),
         (index < MIN_INTEGRITY, CONFIRM_WRITES, f"the Integrity Index is {index}{counted}, below {MIN_INTEGRITY}"),
         (drifting, CONFIRM_EDITS, f"the Drift Coefficient has been above {max_drift:.2f} for 3 sessions"),
         (rate is not None and rate > max_rate, CONFIRM_EDITS, f"the Recurrence Rate is {rate}, above {max_rate}"),
