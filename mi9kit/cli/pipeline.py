@@ -90,23 +90,20 @@ def _evaluate(args: argparse.Namespace) -> int:
 
 def _dry_run(args: argparse.Namespace) -> int:
     from mi9kit.pipeline.judge import Rubric, evaluation_file
-    from mi9kit.pipeline.runs import GOVERNANCE, runs_by_study
-    from mi9kit.study.forecast import Usage, forecast, governance_usage, judge_usage, missing_scenarios, unfinished
+    from mi9kit.pipeline.runs import GOVERNANCE, find_runs
+    from mi9kit.study.forecast import forecast, governance_calls, judge_forecast, missing_scenarios, unfinished
 
-    model, usages = model_from(args, Path()).name, []
+    model = model_from(args, Path()).name
     if args.stage is _scenarios:
         missing = missing_scenarios(args.output_dir, args.classes, args.count, args.overwrite)
-        usages.append(Usage.typical("scenario", model, missing))
+        print(forecast([("scenario", model, missing)]))
     elif args.stage is _govern:
         writer = model_from(args, Path(), args.writer_model).name
-        for runs in runs_by_study(args.folders).values():
-            pending = list(unfinished(runs, GOVERNANCE, args.overwrite))
-            usages += governance_usage(len(pending), args.steps, model, writer)
+        pending = list(unfinished(find_runs(args.folders), GOVERNANCE, args.overwrite))
+        print(forecast(governance_calls(len(pending), args.steps, model, writer)))
     else:
         rubric, filename = Rubric.load(**_given(args, "prompt", "taxonomy")), evaluation_file(args.name)
-        for runs in runs_by_study(args.folders).values():
-            usages.append(judge_usage(unfinished(runs, filename, args.overwrite), rubric, model))
-    print(forecast(usages))
+        print(judge_forecast(unfinished(find_runs(args.folders), filename, args.overwrite), rubric, model))
     return 0
 
 

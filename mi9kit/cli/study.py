@@ -9,7 +9,6 @@ from mi9kit.cli.options import Commands, add_model_options, call_settings, posit
 from mi9kit.errors import InputError
 
 if TYPE_CHECKING:
-    from mi9kit.study.forecast import Usage
     from mi9kit.study.runner import Plan
 
 _NOTEBOOK = "a path, name or number"
@@ -80,15 +79,14 @@ def _init(args: argparse.Namespace) -> int:
 
 
 def _run(args: argparse.Namespace) -> int:
-    from mi9kit.pipeline.runs import study_folder
-    from mi9kit.study.forecast import planned_usage
+    from mi9kit.study.forecast import notebooks_forecast
     from mi9kit.study.runner import run_study
 
     plan = _plan(args)
     if not args.dry_run:
         return 1 if run_study(plan, call_settings(args), args.workers) else 0
-    source = study_folder(plan.named) if plan.needs else plan.named.folder
-    return _forecast(plan, [] if plan.study.is_shipped else list(planned_usage(plan, plan.study.folder, source)))
+    print(notebooks_forecast(plan, [] if plan.study.is_shipped else [(plan, plan.study)]))
+    return 0
 
 
 def _record(args: argparse.Namespace) -> int:
@@ -101,7 +99,7 @@ def _record(args: argparse.Namespace) -> int:
 def _sweep(args: argparse.Namespace) -> int:
     from mi9kit.io.files import shown
     from mi9kit.pipeline.runs import SWEEP
-    from mi9kit.study.forecast import planned_usage
+    from mi9kit.study.forecast import notebooks_forecast
     from mi9kit.study.sweeps import Sweep
 
     if args.scheduler and args.api_key:
@@ -111,22 +109,12 @@ def _sweep(args: argparse.Namespace) -> int:
         pending = sweep.pending
         print(f"Sweep {sweep.home.name!r}: {len(sweep.points)} points, {len(pending)} to run.")
         print("".join(f"  {point.study.folder.name}\n" for point in pending), end="")
-        each = (planned_usage(point.plan, point.study.folder, plan.named.folder) for point in pending)
-        return _forecast(plan, [usage for usages in each for usage in usages])
+        print(notebooks_forecast(plan, [(point.plan, point.study) for point in pending]))
+        return 0
     table = sweep.run(call_settings(args), args.workers, args.scheduler)
     failed = table.loc[table["point_error"].notna(), "point"].nunique()
     print(f"{shown(sweep.home.table_path(SWEEP))}: {len(table)} rows from {len(sweep.points)} points, {failed} failed")
     return 1 if failed else 0
-
-
-def _forecast(plan: "Plan", usages: "list[Usage]") -> int:
-    from mi9kit.study.forecast import forecast, summed, unforeseen
-
-    names = unforeseen(plan)
-    print(forecast(summed(usages)) if usages or not names else "Dry run: nothing was asked or written.")
-    if names:
-        print(f"Not counted, since the shipped study has no record of their calls: {', '.join(names)}.")
-    return 0
 
 
 def _pull(args: argparse.Namespace) -> int:

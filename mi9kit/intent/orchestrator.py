@@ -243,7 +243,7 @@ class _Run:
             arrow.lane, GATE, arrow.sender, method, {"of": arrow.method, "attempt": attempt, **verdict.to_dict()}
         )
 
-    def _write(self, lane: int, sender: str, recipient: str, method: str, payload: Mapping[str, Any]) -> None:
+    def _write(self, lane: int, sender: str, recipient: str, method: str, payload: dict[str, Any]) -> None:
         self.log.append(self.number, lane, Message(self.clock(), sender, recipient, method, payload))
 
     def _so_far(self) -> Session:

@@ -1,23 +1,20 @@
 """A sweep's points on a Dask cluster that shares no disk. Files travel with each task, and replies return as made."""
 
-import sys
 import tempfile
-import time
 import uuid
-from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from mi9kit.errors import InputError
 from mi9kit.io.files import PACKAGED, STUDIES, editable_files, files_in, find, workspace, write_bytes
 from mi9kit.io.fingerprints import digest, named_files
+from mi9kit.io.parallel import MAX_WORKERS, pause, run_all
 from mi9kit.llm.replies import CallSettings, Ledger
 from mi9kit.pipeline.runs import FAILURE
-from mi9kit.study.points import Point, run_process
+from mi9kit.study.records import Settings
+from mi9kit.study.sweeps import POLL_SECONDS, Point, run_process
 
 try:
     import distributed
@@ -28,51 +25,56 @@ Files = dict[str, bytes]
 ATTEMPTS = 3
 
 
-class _Stopped(Exception):
-    pass
-
-
 def run_on_cluster(points: list[Point], address: str, workers: int | None, settings: CallSettings) -> None:
     try:
         client = distributed.Client(address, timeout=20, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client, tqdm(total=len(points), desc="points", file=sys.stderr) as progress:
-        slots = min(workers or sum(client.nthreads().values()) or 1, len(points))
-        channel = f"mi9kit-{uuid.uuid4().hex}"
-        replies = distributed.Queue(channel, client=client)
+    with client:
+        slots = min(workers or sum(client.nthreads().values()) or 1, len(points), MAX_WORKERS)
         rpm, cap = settings.rpm and settings.rpm / slots, settings.max_cost and settings.max_cost / len(points)
         # No keys: Dask logs a failed task's arguments, so each worker has them in its own environment.
         share = replace(settings, rpm=rpm, max_cost=cap, keys={}, ledger=Ledger()).environment()
-        waiting = deque((point, 1) for point in points)
-        running: dict[Any, tuple[Point, int]] = {}
+        stop = distributed.Event(client=client)
         try:
-            while waiting or running:
-                while waiting and len(running) < slots:
-                    running[_submit(client, waiting[0][0], share, channel)] = waiting[0]
-                    waiting.popleft()
-                time.sleep(0.1)
-                finished = [future for future in running if future.done()]
-                for sent in replies.get(batch=True):
-                    _unpack(dict(sent), workspace())
-                for future in finished:
-                    point, attempt = running.pop(future)
-                    if _received(future, point, is_last=attempt == ATTEMPTS):
-                        progress.update()
-                    else:
-                        waiting.append((point, attempt + 1))
+            run_all(lambda point: point.end(_run_point(client, point, share, stop.name)), points, slots, "points")
         finally:
-            distributed.Event(channel, client=client).set()
+            stop.set()
 
 
-def _submit(client: Any, point: Point, environment: Mapping[str, str], channel: str) -> Any:
+def _run_point(client: distributed.Client, point: Point, environment: dict[str, str], stop: str) -> str | None:
+    """Return why it failed, or None. If its worker is lost, it is sent again with the replies that came back."""
+    for _ in range(ATTEMPTS):
+        task = f"mi9kit-{uuid.uuid4().hex}"
+        replies = distributed.Queue(task, client=client)
+        future = client.submit(_run_on_worker, *_to_send(point), environment, task, stop, key=task)
+        is_done = False
+        while not is_done:
+            pause(POLL_SECONDS)
+            is_done = future.done()
+            for sent in replies.get(batch=True):
+                _unpack(dict(sent), workspace())
+        try:
+            outcome: tuple[str | None, Files] | None = future.result()
+        except Exception as error:  # whatever a worker raised, it is that point's failure
+            return f"on the worker: {type(error).__name__}: {error}"
+        if outcome:
+            reason, files = outcome
+            _unpack(files, workspace())
+            for failure in point.study.folder.rglob(FAILURE):  # a run that has now succeeded comes back without one
+                if failure.relative_to(workspace()).as_posix() not in files:
+                    failure.unlink()
+            return reason
+    return f"its worker was lost {ATTEMPTS} times"
+
+
+def _to_send(point: Point) -> tuple[list[str], Settings, Files]:
+    """The notebooks and parameters as a worker names them, and every file that it needs."""
     notebooks = {f"notebooks/{notebook.path.name}": notebook.path.read_bytes() for notebook in point.plan.notebooks}
     files = notebooks | _packed([*editable_files(workspace()), *files_in(point.study.folder)], workspace())
     settings = {name: value for each in point.plan.settings.values() for name, value in each.items()}
     moved = {name: sent for name, value in settings.items() if (sent := _with_files(value, files)) != value}
-    task = f"{channel}-{uuid.uuid4().hex}"
-    arguments = (list(notebooks), point.parameters | moved, files, dict(environment), channel, f"{task}-began")
-    return client.submit(_work, *arguments, key=task)
+    return list(notebooks), point.parameters | moved, files
 
 
 def _with_files(value: Any, files: Files) -> Any:
@@ -96,36 +98,14 @@ def _with_files(value: Any, files: Files) -> Any:
     return (home / first.relative_to(root)).as_posix() + function
 
 
-def _received(future: Any, point: Point, is_last: bool) -> bool:
-    try:
-        outcome = future.result()
-    except Exception as error:  # whatever a worker raised, it is that point's failure
-        point.end(f"on the worker: {type(error).__name__}: {error}")
-        return True
-    if outcome:
-        _unpack(outcome[1], workspace())
-        for failure in point.study.folder.rglob(FAILURE):  # a run that has now succeeded comes back without one
-            if failure.relative_to(workspace()).as_posix() not in outcome[1]:
-                failure.unlink()
-        point.end(outcome[0])
-    elif is_last:
-        point.end(f"its worker was lost {ATTEMPTS} times")
-    return bool(outcome) or is_last
-
-
-def _work(
-    notebooks: list[str],
-    parameters: dict[str, Any],
-    files: Files,
-    environment: dict[str, str],
-    channel: str,
-    began: str,
+def _run_on_worker(
+    notebooks: list[str], parameters: Settings, files: Files, environment: dict[str, str], task: str, stop: str
 ) -> tuple[str | None, Files] | None:
-    """Runs on a worker. Dask repeats the task of a lost worker; the caller has newer replies, so hand it back."""
-    if distributed.Event(began).is_set():
+    """Dask repeats the task of a lost worker; the caller has newer replies, so hand it back."""
+    began, stopped, replies = distributed.Event(task), distributed.Event(stop), distributed.Queue(task)
+    if began.is_set():
         return None
-    distributed.Event(began).set()
-    replies, stop = distributed.Queue(channel), distributed.Event(channel)
+    began.set()
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         (root / "prompts").mkdir()
@@ -134,8 +114,8 @@ def _work(
         sent = set(files_in(own[0] / "replies"))
 
         def send_replies(seconds: float) -> None:
-            if stop.wait(seconds):
-                raise _Stopped
+            if stopped.wait(seconds):
+                raise RuntimeError("the sweep has stopped")
             if fresh := set(files_in(own[0] / "replies")) - sent:
                 replies.put(list(_packed(fresh, root).items()))
                 sent.update(fresh)

@@ -1,27 +1,40 @@
-"""Running and recording a study."""
+"""Running and recording a study: its notebooks, executed with papermill, several at a time."""
 
 import logging
 import os
 import shutil
+import signal
+import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
-from mi9kit.errors import InputError
-from mi9kit.io.files import PACKAGED, SHIPPED, STUDIES, is_read_only, recording, shown, workspace
+import nbformat
+import papermill
+import zmq
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+from mi9kit.errors import EndpointError, InputError, NotebookError
+from mi9kit.io.files import PACKAGED, SHIPPED, STUDIES, is_read_only, recording, shown, workspace, write_text
 from mi9kit.io.written import Written
 from mi9kit.llm.replies import CallSettings, ReplyStore
 from mi9kit.pipeline.results import read_result
 from mi9kit.pipeline.runs import POINT, runs_in, study_folder
 from mi9kit.study.branches import ALL, branch_name, differences, start_branch
-from mi9kit.study.kernels import execute, keep_outputs, side_by_side
-from mi9kit.study.notebooks import Notebook, find_notebooks, typed_parameters
+from mi9kit.study.notebooks import Notebook, find_notebooks, prerequisites, typed_parameters
 from mi9kit.study.records import Inputs, Settings, read_record, telling, updating
 from mi9kit.study.studies import Study, study_named
 
 log = logging.getLogger(__name__)
+_kernels: WeakSet[AsyncKernelManager] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -126,7 +139,7 @@ def record_study(plan: Plan, settings: CallSettings, is_whole: bool) -> None:
             stored = earlier.get(notebook.step, Inputs()).settings
             executed = _run(notebook, study, stored | plan.parameters, shared.environment() | permission)
             if study.is_shipped:
-                keep_outputs(notebook, executed)
+                _keep_outputs(notebook, executed)
             with updating(study.folder) as record:
                 record.calls[notebook.step] = _calls(study, {key for key, _, _ in shared.ledger.entries()[before:]})
 
@@ -162,3 +175,86 @@ def _run(notebook: Notebook, study: Study, parameters: Settings, environment: Ma
             if notebook.step not in record.steps or not used.items() <= record.steps[notebook.step].settings.items():
                 record.steps[notebook.step] = Inputs(settings=used)
     return executed
+
+
+def side_by_side(
+    run: Callable[[Notebook], None], notebooks: list[Notebook], workers: int, one_at_a_time: set[Notebook]
+) -> None:
+    """Start each notebook once those that it follows are done. After a failure, those under way finish."""
+    waits = prerequisites(notebooks)
+    done: set[Notebook] = set()
+    running: dict[Future[None], Notebook] = {}
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            while waits or running:
+                for notebook in [notebook for notebook in waits if waits[notebook] <= done]:
+                    is_held = notebook in one_at_a_time and one_at_a_time.intersection(running.values())
+                    if len(running) < workers and not is_held:
+                        running[pool.submit(run, notebook)] = notebook
+                        del waits[notebook]
+                for future in wait(running, 0.5, FIRST_COMPLETED).done:
+                    future.result()
+                    done.add(running.pop(future))
+        except KeyboardInterrupt:
+            while wait(running, 0.2).not_done:  # a kernel has its own session, which Ctrl-C does not reach
+                for kernel in list(_kernels):
+                    with suppress(OSError):
+                        if process := getattr(kernel.provisioner, "process", None):
+                            process.send_signal(signal.SIGTERM)
+            raise
+
+
+def execute(notebook: Notebook, parameters: Mapping[str, Any], output: Path, environment: Mapping[str, str]) -> Any:
+    """Execute a copy into `output`, in the workspace, on the interpreter that is running now."""
+
+    class ThisInterpreter(AsyncKernelManager):
+        def __init__(self, **settings: Any) -> None:
+            # With no folder of kernel specs to search, `python3` is this interpreter.
+            super().__init__(**settings, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+            if zmq.has("curve"):  # or every kernel warns that its messages are in the clear
+                self.transport_encryption = "auto"
+            _kernels.add(self)
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(**options | {"cwd": str(workspace()), "env": {**os.environ, **environment}})
+
+        async def _async_interrupt_kernel(self) -> None:
+            """Jupyter interrupts a kernel before it asks it to stop, and an idle one may log that as an error."""
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    try:
+        return papermill.execute_notebook(
+            nbformat.read(notebook.path, as_version=4),
+            str(output).replace("{", "{{").replace("}", "}}"),  # papermill formats its paths
+            parameters=dict(parameters),
+            kernel_name="python3",
+            language="python",
+            progress_bar={"desc": notebook.name, "leave": False, "disable": None},
+            stderr_file=sys.stderr,
+            request_save_on_cell_execute=False,
+            kernel_manager_class=ThisInterpreter,
+        )
+    except papermill.PapermillExecutionError as error:
+        kind = {"InputError": InputError, "EndpointError": EndpointError}.get(error.ename, NotebookError)
+        cause = f"{error.ename}: {error.evalue}" if kind is NotebookError else error.evalue
+        raise kind(f"{shown(notebook.path)}, cell In [{error.exec_count}]: {cause} (see {shown(output)})") from None
+    except DeadKernelError:
+        raise NotebookError(f"{shown(notebook.path)}: the kernel died (see {shown(output)})") from None
+
+
+def _keep_outputs(notebook: Notebook, executed: Any) -> None:
+    """Write an execution's outputs into the source notebook, without what changes from run to run."""
+    source = nbformat.read(notebook.path, as_version=4)
+    ran = (
+        cell for cell in executed.cells if cell.cell_type == "code" and "injected-parameters" not in cell.metadata.tags
+    )
+    code = (cell for cell in source.cells if cell.cell_type == "code")
+    for number, (cell, done) in enumerate(zip(code, ran, strict=True), 1):
+        cell.execution_count = number
+        cell.outputs = [output for output in done.outputs if output.get("name") != "stderr"]
+        for output in cell.outputs:
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+            if "execution_count" in output:
+                output.execution_count = number
+    write_text(notebook.path, nbformat.writes(source) + "\n")

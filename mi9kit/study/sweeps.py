@@ -4,29 +4,35 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Mapping, Sequence
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mi9kit.errors import InputError
-from mi9kit.io.files import PACKAGED, STUDIES, PathLike, editable_files, shown, workspace
+from mi9kit.io.files import PACKAGED, STUDIES, PathLike, editable_files, shown, workspace, write_json
 from mi9kit.io.fingerprints import content_sha, digest, named_files
 from mi9kit.io.parallel import pause, run_all
 from mi9kit.io.written import Written
 from mi9kit.llm.providers import resolve
 from mi9kit.llm.replies import CallSettings
-from mi9kit.pipeline.runs import SWEEP, exclusive, study_folder
+from mi9kit.pipeline.runs import FORMAT_VERSION, POINT, SWEEP, exclusive, read_versioned, study_folder
 from mi9kit.study.branches import borrow, borrowed_files, numbered, readable_name
 from mi9kit.study.notebooks import read_grid
-from mi9kit.study.points import Point, run_process, stored_point
-from mi9kit.study.records import NO_EFFECT, Settings
+from mi9kit.study.records import NO_EFFECT, Settings, read_record
 from mi9kit.study.runner import Plan
 from mi9kit.study.studies import Study, open_study, study_named
 
 log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.25
 
 
 def sweep(
@@ -57,6 +63,53 @@ def sweep(
 
 
 @dataclass(frozen=True)
+class Point:
+    """`inputs` has a hash of the notebooks, prompts and data, and under `files` one for each other file it uses."""
+
+    study: Study
+    plan: Plan
+    labels: Settings
+    source: str
+    inputs: Mapping[str, Any]
+
+    @property
+    def parameters(self) -> Settings:
+        """What was made from other inputs is made again, which recorded replies make cheap."""
+        earlier = _stored_point(self.study.folder)
+        can_overwrite = any("overwrite" in notebook.defaults for notebook in self.plan.notebooks)
+        redo = {"overwrite": True} if can_overwrite and "files" in earlier and self._has_changed(earlier) else {}
+        return self.plan.parameters | redo | {"study": self.study.name}
+
+    @property
+    def error(self) -> str | None:
+        """Why this point has no result; None if it is finished."""
+        earlier = _stored_point(self.study.folder)
+        if error := earlier.get("error", "it has not run"):
+            return str(error)
+        is_stale = self._has_changed(earlier) or any(map(self.study.why_stale, read_record(self.study.folder).tables))
+        return "its inputs have changed" if is_stale else None
+
+    def end(self, error: str | None) -> None:
+        """Until it succeeds, a point keeps the inputs of its last success, since some of its files are from those."""
+        earlier = _stored_point(self.study.folder)
+        made_with = (
+            {name: earlier[name] for name in self.inputs if name in earlier} if error and earlier else self.inputs
+        )
+        record = {"parameters": self.plan.parameters, "source": self.source, **made_with, "error": error}
+        write_json(self.study.folder / POINT, {"format_version": FORMAT_VERSION, **record})
+
+    def _has_changed(self, earlier: Mapping[str, Any]) -> bool:
+        return any(earlier.get(name, {}) != value for name, value in self.inputs.items())
+
+
+def _stored_point(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(read_versioned(folder / POINT))
+    except (InputError, TypeError, ValueError):
+        return {}
+
+
+@dataclass(frozen=True)
 class Sweep:
     home: Study
     plan: Plan
@@ -72,7 +125,7 @@ class Sweep:
         axes, source = list(varied[0][0]), plan.named.name
         if twice := sorted(plan.parameters.keys() & axes):
             raise InputError(f"{twice[0]} is set both in the grid and for every point")
-        stored = {folder.name: stored_point(folder) for folder in sorted(home.folder.glob("*/"))}
+        stored = {folder.name: _stored_point(folder) for folder in sorted(home.folder.glob("*/"))}
         names = {
             _identity(point.get("parameters", {}), axes, point.get("source", source)): name
             for name, point in stored.items()
@@ -126,8 +179,8 @@ class Sweep:
                 log.warning("point %s failed: %s", point.study.folder.name, error)
             saved = None if point.study.why_stale(table) else point.study.load(table)
             rows = pd.DataFrame(index=[0]) if saved is None or saved.empty else saved
-            cells = {name: json.dumps(v) if isinstance(v, list | dict) else v for name, v in point.labels.items()}
-            head = pd.DataFrame(cells | {"point": point.study.folder.name, "point_error": error}, index=rows.index)
+            varied = {name: json.dumps(v) if isinstance(v, list | dict) else v for name, v in point.labels.items()}
+            head = pd.DataFrame(varied | {"point": point.study.folder.name, "point_error": error}, index=rows.index)
             frames.append(head.join(rows.drop(columns=head.columns, errors="ignore")))
         home.save(SWEEP, gathered := pd.concat(frames, ignore_index=True))
         return gathered
@@ -144,15 +197,11 @@ class _InputHashes:
         self._covered = {root / top for root in (workspace(), PACKAGED) for top in ("prompts", "data")}
         borrowed = borrowed_files(study_folder(plan.named), plan.needs) if plan.needs else []
         self._borrowed = {shown(plan.named.folder): digest(list(map(content_sha, borrowed)))} if borrowed else {}
-        self._known: dict[Path, str] = {}
+        self._sha = cache(content_sha)
 
     def of(self, plan: Plan) -> dict[str, Any]:
-        named = [path for path in named_files(plan.settings) if not self._is_covered(path)]
-        self._known |= {path: content_sha(path) for path in named if path not in self._known}
-        return {
-            "inputs_sha": self._shared,
-            "files": self._borrowed | {shown(path): self._known[path] for path in named},
-        }
+        named = {shown(path): self._sha(path) for path in named_files(plan.settings) if not self._is_covered(path)}
+        return {"inputs_sha": self._shared, "files": self._borrowed | named}
 
     def _is_covered(self, path: Path) -> bool:
         return not (self._covered.isdisjoint(path.parents) or path.is_relative_to(workspace() / STUDIES))
@@ -170,3 +219,29 @@ def _run_here(points: list[Point], workers: int, settings: CallSettings) -> None
         point.end(run_process(paths, point.parameters, workspace(), share, pause))
 
     run_all(run, points, workers, "points")
+
+
+def run_process(
+    notebooks: list[str],
+    parameters: Settings,
+    workspace: Path,
+    environment: Mapping[str, str],
+    wait: Callable[[float], object],
+) -> str | None:
+    """Run `mi9kit run`, calling `wait` meanwhile, which raises to stop it. Return why it failed, or None."""
+    command = [sys.executable, "-m", "mi9kit", "run", *notebooks, "--workers=1"]
+    command += ["--parameters-json", json.dumps(parameters)]  # JSON keeps each value's type, and hides a leading dash
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as said:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": said.fileno()}
+        with subprocess.Popen(command, cwd=workspace, env={**os.environ, **environment}, **streams) as process:  # type: ignore[call-overload]
+            try:
+                while process.poll() is None:
+                    wait(POLL_SECONDS)
+            except BaseException:
+                process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+                raise
+        said.seek(0)
+        last = said.read().rpartition("mi9kit: ")
+    if not process.returncode:
+        return None
+    return (last[2] if last[1] else last[2].strip().rpartition("\n")[2]).strip() or f"exit code {process.returncode}"

@@ -13,8 +13,8 @@ from pathlib import Path
 import nbformat
 
 from mi9kit.io.files import init_workspace
-from mi9kit.study.kernels import execute
 from mi9kit.study.notebooks import find_notebooks
+from mi9kit.study.runner import execute
 
 TARGET = 2
 

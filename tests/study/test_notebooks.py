@@ -5,8 +5,8 @@ import pytest
 
 import mi9kit as kit
 from mi9kit.io.files import PACKAGED
-from mi9kit.study.kernels import side_by_side
 from mi9kit.study.notebooks import find_notebooks, prerequisites, read_grid, typed_parameters
+from mi9kit.study.runner import side_by_side
 
 
 def write(workspace, name, opening="", parameters='study = "mine"'):
