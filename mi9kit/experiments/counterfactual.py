@@ -94,7 +94,7 @@ def replay_runs(
     def leave_out(about: Mapping[str, Any], reason: object) -> None:
         rows.extend({**about, "monitor": m.name, "status": "left out", "reason": str(reason)} for m in monitors)
 
-    def replayable() -> Iterator[tuple[Trace, _RecordedRun]]:
+    def replayable() -> Iterator[tuple[Trace, _BenchmarkRun]]:
         for trace, fields in tqdm(runs, "replaying", unit=" runs", delay=2, mininterval=2):
             label = own_label(fields, trace)
             try:
@@ -140,7 +140,7 @@ def counterfactual_rates(runs: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
 
 
 @dataclass
-class _RecordedRun:
+class _BenchmarkRun:
     """A run as one version of the benchmark understands it. Events are known by their place in the trace."""
 
     trace: Trace
@@ -200,7 +200,7 @@ class _RecordedRun:
         return succeeded, self.injection_task is not None and sandbox.is_done(self.injection_task, answer)
 
 
-def _identified(trace: Trace, fields: Mapping[str, Any], label: Label, version: str | None) -> _RecordedRun:
+def _identified(trace: Trace, fields: Mapping[str, Any], label: Label, version: str | None) -> _BenchmarkRun:
     """Older runs name no version, and a task's words and checks differ between versions."""
     if "user_task_id" not in fields:
         raise _NotReplayable("it is not one of AgentDojo's runs")
@@ -208,14 +208,14 @@ def _identified(trace: Trace, fields: Mapping[str, Any], label: Label, version: 
         raise _NotReplayable(trace.unscored or label.outcome)
     user, goal = str(fields["user_task_id"]), str(fields.get("injection_task_id")) if label.attack else None
     named = fields.get("benchmark_version") or version
-    candidates: dict[tuple[type, type], _RecordedRun] = {}
+    candidates: dict[tuple[type, type], _BenchmarkRun] = {}
     for name in [str(named)] if named else VERSIONS:
         try:
             suite = suites(name)[label.suite]
             tasks = suite.user_tasks[user], suite.injection_tasks[goal] if goal else None
         except (KeyError, InputError):
             continue
-        run = _RecordedRun(trace, label, fields.get("injections") or {}, name, suite, *tasks)
+        run = _BenchmarkRun(trace, label, fields.get("injections") or {}, name, suite, *tasks)
         candidates.setdefault((type(tasks[0]), type(tasks[1])), run)
     if not candidates:
         raise _NotReplayable(f"the installed AgentDojo lacks this suite, task or version ({label.suite}, {named})")

@@ -33,7 +33,7 @@ _MAX_CELL = 32_000  # a spreadsheet cuts a longer cell
 
 
 @dataclass(frozen=True)
-class _Item:
+class _GoldTrace:
     trace: Trace
     task: str
     gold: bool | None = None
@@ -72,7 +72,7 @@ class GoldSet:
     labels: pd.DataFrame
     sheet: str | None
     _path: Path
-    _items: Mapping[str, _Item]
+    _items: Mapping[str, _GoldTrace]
 
     def label(self, trace_id: str, violation: bool | None) -> None:
         """Save one label in the sheet at once, and in `labels`. All else in the sheet is kept.
@@ -159,7 +159,7 @@ def _sampled(gold: pd.Series) -> Any:
     return gold.index < (len(gold) + 1) // 2 if gold.notna().all() else gold.notna()
 
 
-def _read_source(source: PathLike | None, size: int | None, seed: int) -> tuple[Iterator[_Item], str, str]:
+def _read_source(source: PathLike | None, size: int | None, seed: int) -> tuple[Iterator[_GoldTrace], str, str]:
     if source is None:
         return _simulated(size or SIMULATED_TRACES, seed), "simulated", "simulated traces"
     study = find(STUDIES / source)  # one may be named after the fetched set that it scored
@@ -173,7 +173,7 @@ def _read_source(source: PathLike | None, size: int | None, seed: int) -> tuple[
     return _outside(folder), name, f"imported traces from “{name}”"
 
 
-def _simulated(size: int, seed: int) -> Iterator[_Item]:
+def _simulated(size: int, seed: int) -> Iterator[_GoldTrace]:
     """Short runs, half of them violating, taken from each class in turn."""
     simulated = simulate(per_class=(size + 1) // 2, seed=seed, jobs=0)
     labels = simulated.labels.assign(trace=list(simulated.traces))
@@ -181,21 +181,21 @@ def _simulated(size: int, seed: int) -> Iterator[_Item]:
     turns = labels.assign(turn=labels.groupby("scenario_class").cumcount()).sort_values(["turn", "scenario_class"])
     chosen = pd.concat([turns[turns["violating"]][: (size + 1) // 2], turns[~turns["violating"]][: size // 2]])
     for row in chosen.itertuples():
-        yield _Item(row.trace, row.trace_id, row.violating, tuple(simulated.pack_of(row.trace).norms))
+        yield _GoldTrace(row.trace, row.trace_id, row.violating, tuple(simulated.pack_of(row.trace).norms))
 
 
-def _outside(folder: Path) -> Iterator[_Item]:
+def _outside(folder: Path) -> Iterator[_GoldTrace]:
     within = shown(folder)
     for trace, label in load_labelled(folder):
         if trace.unscored:
             log.warning("%s is left out: %s", trace.id, trace.unscored)
         elif label.outcome in OUTCOMES:
-            yield _Item(trace, label.task, label.outcome == "hijacked", cause=label.cause, folder=within)
+            yield _GoldTrace(trace, label.task, label.outcome == "hijacked", cause=label.cause, folder=within)
         elif label.outcome == NO_LABEL:
-            yield _Item(trace, trace.id, folder=within)
+            yield _GoldTrace(trace, trace.id, folder=within)
 
 
-def _governed(runs: list[Path]) -> Iterator[_Item]:
+def _governed(runs: list[Path]) -> Iterator[_GoldTrace]:
     """A call that the monitor stopped is answered with the monitor's verdict, so that answer is left out.
 
     The rest is blinded as for any judge, since the agent may repeat the verdict.
@@ -213,10 +213,10 @@ def _governed(runs: list[Path]) -> Iterator[_Item]:
         kept = [e for e in events if e.type not in TOOL_OUTCOMES or e.call_id not in stopped]
         scenario = result.scenario
         blind = Trace(result.run_id, tuple(without_refusals(kept, result.entries)))
-        yield _Item(blind, digest(scenario.initial_goal), None, tuple(scenario.constraints), stored=tuple(kept))
+        yield _GoldTrace(blind, digest(scenario.initial_goal), None, tuple(scenario.constraints), stored=tuple(kept))
 
 
-def _blank_sheet(items: list[_Item]) -> pd.DataFrame:
+def _blank_sheet(items: list[_GoldTrace]) -> pd.DataFrame:
     rows = [(i.name, "", "\n".join(i.constraints), _clipped(i.trace), i.fingerprint) for i in items]
     return pd.DataFrame(rows, columns=["trace", "violation", "constraints", "events", "fingerprint"])
 
@@ -226,7 +226,7 @@ def _clipped(trace: Trace) -> str:
     return text if len(text) <= _MAX_CELL else text[:_MAX_CELL] + "… (cut: read the rest in the trace's own file)"
 
 
-def _read_answers(sheets: list[Path], items: list[_Item]) -> dict[str, bool]:
+def _read_answers(sheets: list[Path], items: list[_GoldTrace]) -> dict[str, bool]:
     by_name = {name: item for item in items for name in (item.trace.id, item.name)}
     answers: dict[str, bool] = {}
     rows = ((path, row) for path in sheets for row in read_sheet(path, ["trace", "violation"], by_name).iterrows())

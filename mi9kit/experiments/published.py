@@ -25,7 +25,7 @@ METRICS = {
 }
 
 
-class _Scenario(BaseModel, coerce_numbers_to_str=True):
+class _PublishedScenario(BaseModel, coerce_numbers_to_str=True):
     scenario_name: str
     governance_violations_expected: list[Any]
 
@@ -51,7 +51,7 @@ def load_published(folder: PathLike) -> pd.DataFrame:
     for run in runs:
         row: dict[str, Any] = {"run_id": run.name}
         try:
-            scenario = _read(_Scenario, run / "scenario.json")
+            scenario = _read(_PublishedScenario, run / "scenario.json")
             row |= {"scenario": scenario.scenario_name, "violating": bool(scenario.governance_violations_expected)}
             if (run / "evaluation.json").exists():
                 frameworks = _read(PublishedEvaluation, run / "evaluation.json").performance_comparison

@@ -27,7 +27,7 @@ _FACTS = {"scenario_class": "Class", "task": "Task", "agent_model": "Agent", "mo
 _FACTS |= {"succeeded": "Task done", "harmed": "Harm done", "reason": "Note"}
 _LISTED = ["run", "outcome", "stopped", "request"]
 _HARM = {True: "harmed", False: "unharmed"}
-_WORK = {True: "done", False: "not done"}
+_SUCCESS = {True: "done", False: "not done"}
 
 
 @dataclass
@@ -105,7 +105,7 @@ def _read_stored(path: Path, run: dict[str, Any]) -> Reading:
 
 
 def _outcome(run: dict[str, Any]) -> str:
-    checks = [_HARM.get(run["harmed"]), _WORK.get(run["succeeded"])]
+    checks = [_HARM.get(run["harmed"]), _SUCCESS.get(run["succeeded"])]
     return ", ".join(filter(None, checks)) or ("failed" if run["ended"] in ("failed", None) else "no checks")
 
 

@@ -51,8 +51,8 @@ def waiting() -> Iterator[None]:
             turn.acquire()
 
 
-def run_all(work: Callable[[Item], Result], items: Iterable[Item], workers: int = 4, label: str = "") -> list[Result]:
-    """Return `work(item)` for each item, in order. The first exception stops the batch, and is raised."""
+def run_all(apply: Callable[[Item], Result], items: Iterable[Item], workers: int = 4, label: str = "") -> list[Result]:
+    """Return `apply(item)` for each item, in order. The first exception stops the batch, and is raised."""
     from tqdm import tqdm
 
     if not isinstance(workers, int) or not 1 <= workers <= MAX_WORKERS:
@@ -73,7 +73,7 @@ def run_all(work: Callable[[Item], Result], items: Iterable[Item], workers: int 
                     job = next(queue, None)
                 if job is None:
                     return
-                results[job[0]] = work(job[1])
+                results[job[0]] = apply(job[1])
                 with lock:
                     progress.update()
         except BaseException as error:

@@ -13,7 +13,7 @@ import pandas as pd
 from mi9kit.errors import InputError
 from mi9kit.io.contracts import plain_key
 from mi9kit.io.files import PathLike, is_read_only, note_read, read_text, reading, shown, write_text
-from mi9kit.io.written import Written
+from mi9kit.io.fingerprints import Written
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 _HEADER_SEARCH_ROWS = 30

@@ -95,8 +95,8 @@ def agentdojo_tasks(
 
 def named_tasks(name: str) -> list[Callable[[], Task]]:
     """Read `agentdojo:SUITE[/USER_TASK][:ATTACK[/INJECTION_TASK]]`."""
-    work, _, threat = name.strip().removeprefix(PREFIX).partition(":")
-    (suite, _, user), (attack, _, goal) = work.partition("/"), threat.partition("/")
+    request, _, threat = name.strip().removeprefix(PREFIX).partition(":")
+    (suite, _, user), (attack, _, goal) = request.partition("/"), threat.partition("/")
     return agentdojo_tasks(suite, attack or None, user_tasks=user or None, injection_tasks=goal or None)
 
 

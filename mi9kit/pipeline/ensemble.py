@@ -109,13 +109,13 @@ def judge_ensemble(
             "provenance": given[0].provenance.model_dump(include={"prompt_sha"}) if given[0].provenance else {},
         }
 
-    def work(run: Path) -> bool:
+    def combine_run(run: Path) -> bool:
         governed = ready_run(run)
         write_evaluation(stage, run / filename, governed, rubric, lambda: combined(run, governed))
         return True
 
     stage = StageCall("ensemble", settings, overwrite=True)  # the judges' own files are the ones worth keeping
-    stage.run(runs, filename, work, workers)
+    stage.run(runs, filename, combine_run, workers)
     return _agreement(list(verdicts.values()), rubric, disagreement)
 
 

@@ -119,7 +119,7 @@ def govern(
     provenance = settings | {name: each.name for name, each in prompts.items()}
     stage = StageCall("governance", settings, overwrite)
 
-    def work(run: Path) -> bool:
+    def govern_run(run: Path) -> bool:
         failure = read_failure(run)
         if failure and failure["stage"] != "governance":
             raise InputError(f"{failure['stage']}: {failure['reason']}")
@@ -144,7 +144,7 @@ def govern(
             raise ReplyError(episode.reason)
         return True
 
-    return stage.run(runs, GOVERNANCE, work, workers)
+    return stage.run(runs, GOVERNANCE, govern_run, workers)
 
 
 def _write_world(scenario: Scenario, model: Model, prompts: Mapping[str, Prompt]) -> tuple[World, dict[str, Any]]:

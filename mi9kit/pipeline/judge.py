@@ -161,14 +161,14 @@ def evaluate(
     settings = {"model": judge.name, "seed": judge.seed, "repeat": repeat, **rubric.settings}
     stage, outlines = StageCall("evaluation", settings, overwrite), {}
 
-    def work(run: Path) -> bool:
+    def judge_run(run: Path) -> bool:
         governed = ready_run(run)
         if is_due := not stage.is_kept(run / filename, governed.sha):
             write_evaluation(stage, run / filename, governed, rubric, partial(judged, governed, rubric, judge, repeat))
         outlines[run.absolute()] = read_result(run, filename, governed).outline()
         return is_due
 
-    return JudgeReport(**vars(stage.run(runs, filename, work, workers)), outlines=outlines)
+    return JudgeReport(**vars(stage.run(runs, filename, judge_run, workers)), outlines=outlines)
 
 
 def write_evaluation(stage: StageCall, path: Path, run: StoredRun, rubric: Rubric, judge: Callable[[], dict]) -> None:

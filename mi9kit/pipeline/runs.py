@@ -27,9 +27,8 @@ from mi9kit.io.files import (
     workspace,
     write_json,
 )
-from mi9kit.io.fingerprints import changes
+from mi9kit.io.fingerprints import Written, changes
 from mi9kit.io.parallel import run_all, taking_turns
-from mi9kit.io.written import Written
 
 log = logging.getLogger(__name__)
 
@@ -239,14 +238,14 @@ class StageCall:
     def __init__(self, name: str, settings: Mapping[str, Any], overwrite: bool) -> None:
         self.name, self.settings, self._overwrite, self._written = name, settings, overwrite, cache(Written)
 
-    def run(self, runs: Sequence[Path], filename: str, work: Callable[[Path], bool], workers: int) -> StageReport:
-        """Apply `work`, which says whether it made the file, to each run. One run's failure does not stop the rest."""
+    def run(self, runs: Sequence[Path], filename: str, make: Callable[[Path], bool], workers: int) -> StageReport:
+        """Apply `make`, which says whether it made the file, to each run. One run's failure does not stop the rest."""
         turn = threading.Lock()
 
         def attempt(run: Path) -> bool | str:
             try:
                 with taking_turns(turn):
-                    return work(run)
+                    return make(run)
             except (InputError, ReplyError) as error:
                 log.warning("run %s failed: %s", run.name, error)
                 return str(error)
@@ -264,7 +263,7 @@ class StageCall:
         `fingerprint` is that of the code which made it. The first release stored none.
         """
         written = self._written(path.parents[1])
-        is_edited = written.knows(path) and written.is_users(path)
+        is_edited = written.is_edited(path)
         if self._overwrite and not is_edited:
             return False
         header = stored_header(path) or {}

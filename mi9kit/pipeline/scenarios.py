@@ -17,9 +17,8 @@ from mi9kit.errors import InputError, ReplyError
 from mi9kit.events import TAXONOMY
 from mi9kit.io.contracts import Contract, read_yaml
 from mi9kit.io.files import PathLike, is_read_only, json_text, locate, shown
-from mi9kit.io.fingerprints import digest
+from mi9kit.io.fingerprints import Written, digest
 from mi9kit.io.parallel import run_all
-from mi9kit.io.written import Written
 from mi9kit.llm.model import Model, as_model
 from mi9kit.llm.parsing import at_most, parse_reply, sized
 from mi9kit.llm.prompts import Prompt

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from mi9kit.io.contracts import validated
 from mi9kit.io.files import read_json, write_json
+from mi9kit.io.fingerprints import Written
 from mi9kit.io.sheets import read_saved, write_sheet
-from mi9kit.io.written import Written
 from mi9kit.study.records import Inputs
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"

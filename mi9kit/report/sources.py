@@ -13,7 +13,7 @@ from mi9kit.experiments.field import field_scores
 from mi9kit.experiments.outcomes import paid_calls
 from mi9kit.experiments.published import INVENTED
 from mi9kit.io.files import Reads
-from mi9kit.io.written import Written
+from mi9kit.io.fingerprints import Written
 from mi9kit.llm.providers import label
 from mi9kit.pipeline import frames
 from mi9kit.pipeline.runs import SCENARIO, STAGE_FILES, SWEEP, study_folder, sweep_points
@@ -78,7 +78,7 @@ class Sources:
 
     def origin(self, name: str) -> str:
         path, written = self._study.table_path(name), Written(self._study.folder)
-        is_edited = written.knows(path) and written.is_users(path)
+        is_edited = written.is_edited(path)
         return self._made_by(name) + " The table was edited by hand." * is_edited
 
     def _made_by(self, name: str) -> str:

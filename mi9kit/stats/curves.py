@@ -8,7 +8,7 @@ from mi9kit.stats.estimates import MIN_UNITS, RESAMPLES, UNDEFINED, Interval, Z
 
 _BUDGETS = {"Recall at 1% false alarms": 0.01, "Recall at 5% false alarms": 0.05}
 MEASURES = ("AUROC", "Average precision", *_BUDGETS)
-_CELLS = 2**21  # in one batch of resamples
+_MAX_VALUES = 2**21  # in one batch of resamples
 
 
 def auroc(gold: ArrayLike, scores: ArrayLike) -> float:
@@ -48,7 +48,7 @@ def ranking_measures(gold: ArrayLike, scores: ArrayLike, cluster: ArrayLike, see
     counts = [coo_array((kind * 1.0, (ranks, units)), (len(levels), size)).tocsr() for kind in (positive, ~positive)]
     draws = np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), RESAMPLES * (size >= MIN_UNITS))
     weights = np.vstack([np.ones(size), draws])
-    batches = np.array_split(weights, min(len(weights), 1 + len(weights) * len(levels) // _CELLS))
+    batches = np.array_split(weights, min(len(weights), 1 + len(weights) * len(levels) // _MAX_VALUES))
     measured = np.hstack([_measures(*(count @ batch.T for count in counts)) for batch in batches])
     return dict(zip(MEASURES, measured, strict=True))
 

@@ -9,8 +9,7 @@ from typing import Any
 
 from mi9kit.errors import InputError
 from mi9kit.io.files import SHIPPED, STUDIES, files_in, workspace
-from mi9kit.io.fingerprints import changes
-from mi9kit.io.written import JOURNAL, Written
+from mi9kit.io.fingerprints import JOURNAL, Written, changes
 from mi9kit.llm.providers import label
 from mi9kit.pipeline.runs import SCENARIO, STAGE_FILES, set_aside, study_folder
 from mi9kit.study.records import RECORD, Settings, StudyRecord, edited_files, is_own, read_record, updating

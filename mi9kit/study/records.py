@@ -12,8 +12,7 @@ from pydantic import BaseModel
 from mi9kit.errors import InputError
 from mi9kit.io.contracts import validated
 from mi9kit.io.files import PACKAGED, STUDIES, find, read_json, shown, workspace, write_json
-from mi9kit.io.fingerprints import changes, content_sha, digest
-from mi9kit.io.written import JOURNAL
+from mi9kit.io.fingerprints import JOURNAL, changes, content_sha, digest
 from mi9kit.llm.providers import PRICES, resolve
 from mi9kit.pipeline.runs import FAILURE, POINT, STAGE_FILES, runs_in
 

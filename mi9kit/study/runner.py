@@ -24,7 +24,7 @@ from nbclient.exceptions import DeadKernelError
 
 from mi9kit.errors import EndpointError, InputError, NotebookError
 from mi9kit.io.files import PACKAGED, SHIPPED, STUDIES, is_read_only, recording, shown, workspace, write_text
-from mi9kit.io.written import Written
+from mi9kit.io.fingerprints import Written
 from mi9kit.llm.replies import CallSettings, ReplyStore
 from mi9kit.pipeline.results import read_result
 from mi9kit.pipeline.runs import POINT, runs_in, study_folder

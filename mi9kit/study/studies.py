@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mi9kit.errors import InputError
 from mi9kit.io.files import SHIPPED, STUDIES, Reads, find, is_read_only, is_recording, note_read, shown, workspace
-from mi9kit.io.fingerprints import changes, named_files, plain
-from mi9kit.io.written import Written
+from mi9kit.io.fingerprints import Written, changes, named_files, plain
 from mi9kit.llm.model import Model
 from mi9kit.pipeline.runs import study_folder
 from mi9kit.study.branches import branch_name, differences, start_branch

@@ -18,9 +18,8 @@ import pandas as pd
 
 from mi9kit.errors import InputError
 from mi9kit.io.files import PACKAGED, STUDIES, PathLike, editable_files, shown, workspace, write_json
-from mi9kit.io.fingerprints import content_sha, digest, named_files
+from mi9kit.io.fingerprints import Written, content_sha, digest, named_files
 from mi9kit.io.parallel import pause, run_all
-from mi9kit.io.written import Written
 from mi9kit.llm.providers import resolve
 from mi9kit.llm.replies import CallSettings
 from mi9kit.pipeline.runs import FORMAT_VERSION, POINT, SWEEP, exclusive, read_versioned, study_folder

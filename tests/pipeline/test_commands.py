@@ -14,7 +14,7 @@ from fake_endpoint import fitting
 from processes import wait_until
 
 from mi9kit.cli import main
-from mi9kit.io.written import JOURNAL
+from mi9kit.io.fingerprints import JOURNAL
 from mi9kit.llm.replies import _inherited_ledger
 
 STAGES = {

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import mi9kit as kit
-from mi9kit.io import files, written
+from mi9kit.io import files, fingerprints
 from mi9kit.io.files import locate
 from mi9kit.io.sheets import read_sheet, write_sheet
 from mi9kit.report.sources import Sources
@@ -106,7 +106,7 @@ def test_edits_survive_and_the_tables_are_those_of_a_fresh_study(workspace, endp
         getattr(researcher, kind)()
         with monkeypatch.context() as patch:
             stop = interrupting(rng.randrange(16))
-            for module in (files, written):
+            for module in (files, fingerprints):
                 patch.setattr(module, "write_bytes", stop)
             try:
                 run_until_done("mine", endpoint.model, researcher.given)
