@@ -15,9 +15,9 @@ from mi9kit.intent.manifests import load_mandates
 from mi9kit.io.files import PACKAGED
 from mi9kit.llm.replies import ReplyStore
 from mi9kit.pipeline.results import Evaluation, Scenario
-from mi9kit.study.points import Point
 from mi9kit.study.records import read_record
 from mi9kit.study.studies import Study
+from mi9kit.study.sweeps import Point
 
 V1 = Path(__file__).parent / "formats/v1"
 

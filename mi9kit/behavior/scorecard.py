@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from mi9kit.behavior.hook.metrics import METRICS, Result
-from mi9kit.io.terminal import printable
+from mi9kit.io.files import printable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from mi9kit.behavior.hook import logs
-from mi9kit.cli.options import Commands
+from mi9kit.cli import Commands
 from mi9kit.errors import InputError
-from mi9kit.io.terminal import printable
+from mi9kit.io.files import printable
 
 CRITIQUE_PROMPT = "prompts/self_critique.txt"
 _REFRESH = 2  # seconds

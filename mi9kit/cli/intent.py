@@ -5,8 +5,8 @@ import json
 import logging
 from collections import Counter
 
-from mi9kit.cli.options import Commands, add_model_options, model_from
-from mi9kit.io.terminal import printable
+from mi9kit.cli import Commands, add_model_options, model_from
+from mi9kit.io.files import printable
 
 
 def register(commands: Commands) -> None:

@@ -9,10 +9,9 @@ from contextlib import redirect_stdout
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from mi9kit.cli.options import Commands, add_model_options, model_from, positive
+from mi9kit.cli import Commands, add_model_options, model_from, positive
 from mi9kit.errors import InputError
-from mi9kit.io.files import FETCHABLE, cache_folder
-from mi9kit.io.terminal import printable
+from mi9kit.io.files import FETCHABLE, cache_folder, printable
 
 if TYPE_CHECKING:
     from mi9kit.events import Trace

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mi9kit.cli.options import Commands, add_model_options, model_from, positive
-from mi9kit.io.terminal import printable
+from mi9kit.cli import Commands, add_model_options, model_from, positive
+from mi9kit.io.files import printable
 
 if TYPE_CHECKING:
     from mi9kit.llm.model import Model

@@ -5,7 +5,7 @@ import json
 import logging
 from typing import TYPE_CHECKING
 
-from mi9kit.cli.options import Commands, add_model_options, call_settings, positive
+from mi9kit.cli import Commands, add_model_options, call_settings, positive
 from mi9kit.errors import InputError
 
 if TYPE_CHECKING:

@@ -139,6 +139,11 @@ def shown(path: PathLike) -> str:
     return (absolute.relative_to(root) if root else Path(path)).as_posix()
 
 
+def printable(value: object) -> str:
+    """Text for a terminal: with no escape code or line break, it can neither move the cursor nor forge a line."""
+    return "".join(character if character.isprintable() else " " for character in str(value))
+
+
 @contextmanager
 def reading(path: PathLike, limit: int | None = MAX_BYTES) -> Iterator[Path]:
     """Turn whatever goes wrong while a file is read into one message that names it."""

@@ -9,8 +9,7 @@ from IPython.display import HTML
 from mi9kit.errors import InputError
 from mi9kit.experiments.gold import GoldSet, gold_traces
 from mi9kit.experiments.readings import Shelf, blind_reading, open_shelf
-from mi9kit.io.files import PathLike, is_read_only
-from mi9kit.io.terminal import printable
+from mi9kit.io.files import PathLike, is_read_only, printable
 from mi9kit.llm.model import Model
 from mi9kit.pipeline.monitors import MonitorSource
 from mi9kit.pipeline.runs import study_folder
