@@ -19,6 +19,13 @@ def test_a_list_reaches_the_notebook_and_the_key_reaches_no_file(tiny, endpoint,
     assert not any(b"very-secret" in path.read_bytes() for path in files_in(tiny))
 
 
+def test_another_environments_kernel_is_not_used(tiny, endpoint, monkeypatch):
+    (spec := tiny / "jupyter/kernels/python3/kernel.json").parent.mkdir(parents=True)
+    spec.write_text('{"argv": ["no-such-python"], "display_name": "Other", "language": "python"}')
+    monkeypatch.setenv("JUPYTER_PATH", str(tiny / "jupyter"))
+    assert main(["run", "--model", endpoint.model]) == 0
+
+
 def test_a_failure_names_the_notebook_and_the_cell(tiny, capsys):
     assert main(["run", "--seed", "13"]) == 1
     assert "notebooks/01_tiny.ipynb, cell In [3]: AssertionError: unlucky" in capsys.readouterr().err
