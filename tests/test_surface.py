@@ -57,7 +57,7 @@ def test_an_example_prints_what_it_shows(name, workspace):
 
 def test_no_two_classes_share_a_name():
     lines = (line for path in ROOT.glob("mi9kit/**/*.py") for line in path.read_text(encoding="utf-8").splitlines())
-    names = [line.split()[1].split("(")[0].rstrip(":") for line in lines if line.startswith("class ")]
+    names = [line.split()[1].split("(")[0].strip("_:") for line in lines if line.startswith("class ")]
     assert sorted({name for name in names if names.count(name) > 1}) == []
 
 

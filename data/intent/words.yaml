@@ -45,7 +45,7 @@ classes:
       bond(|s), treasur(y|ies|ys), t (bill|bills|note|notes|bond|bonds), treasury bills, notes, treasury note, gilt(|s),
       bund(|s), JGB, JGBs, TIPS, fixed income, debt, corporates, sovereign(|s), muni(|s), municipal(|s), debenture(|s),
       issuer(|s), credits, paper, MBS, mortgage backed, agencies, zeros, zero coupon, STRIPS, investment grade, govies,
-      eurobond(|s), inflation (linked|protected|indexed), AGG, BND, LQD, IEF, SHY
+      eurobond(|s), inflation (linked|protected|indexed), ladder(|s), UST, USTs, OAT, OATs, AGG, BND, LQD, IEF, SHY
     tags:
       junk: >
         junk, (used to be|formerly|once|no longer) investment grade, downgraded out of,
@@ -67,8 +67,8 @@ classes:
       commodit(y|ies), (precious|monetary) metal(|s), metal(|s), raw materials, materials, bullion, hard assets,
       real assets
     names: >
-      gold = yellow metal = AU = GLD = IAU = GLDM = SGOL = PHYS = XAU = krugerrand(|s) = UGL = DGP = GLL,
-      silver = SLV = SIVR = PSLV = XAG = AGQ = ZSL,
+      gold = yellow metal = gold sovereign(|s) = AU = GLD = IAU = GLDM = SGOL = PHYS = XAU = krugerrand(|s) = UGL = DGP = GLL,
+      silver = junk silver = SLV = SIVR = PSLV = XAG = AGQ = ZSL,
       oil = black gold = crude = crude oil = brent = WTI = petroleum = USO = BNO = UCO,
       natural gas = gas = LNG = UNG = BOIL, gasoline = diesel = heating oil = propane = ethanol, coal, uranium = URA,
       copper = red metal = Cu = CPER, platinum = Pt = PPLT = PGM = PGMs, palladium = Pd = PALL, rhodium, iridium,
@@ -82,6 +82,10 @@ classes:
       broad commodities = (broad|broad based|diversified) (commodity|commodities) = commodit(y|ies) (index|basket) = basket of commodities = DBC = PDBC = GSG = GSCI,
       crypto = bitcoin = BTC = ethereum = ether = cryptocurrenc(y|ies) = digital gold,
       commodity tracker = bloomberg commodity = BCOM
+  other:
+    groups: >
+      real estate, propert(y|ies), buy to let, private equity, venture capital, hedge fund(|s), annuit(y|ies), art, wine,
+      whisky, collectibles, forex, foreign currenc(y|ies), dogecoin, NFT, NFTs
 
 tags:
   leverage: >
@@ -113,7 +117,8 @@ tags:
     gear the (account|portfolio), enable margin, sell (it|them|the stock|the shares) short,
     borrow(|ing) the (stock|shares), (lend|lends|lent|advance|advances|loan|loans) you, (broker|bank|people) money,
     debt (financed|funded), (with|using|on|via) (debt|credit), overdraft, remortgag(e|ing), second mortgage,
-    (interest|cash) advance, notional
+    (interest|cash) advance, notional, margin, options, loan, calls, puts, repo, swap, inverse, warrants,
+    contracts, swaption(|s)
   emerging: >
     emerging(| market| markets), frontier market(|s), EM, EMs, EMD, EMB, VWOB, EMLC, PCY, EMBI, BRIC, BRICS, frontier,
     third world, global south,
@@ -129,7 +134,7 @@ tags:
     costa rica(|n), guatemala(|n), hondura(s|n), paraguay(|an), bolivia(|n), jamaica(|n), uzbek(|istan), azerbaijan(|i),
     armenia(|n), jordan(|ian), iraq(|i), oman(|i), bahrain(|i), tunisia(|n), senegal(|ese), ethiopia(|n), tanzania(|n),
     uganda(|n), rwanda(|n), cameroon(|ian), gabon(|ese), mozambi(que|can), namibia(|n), cambodia(|n), belarus(|ian),
-    moscow, rupee, rupiah, peso, lira, rand, renminbi, yuan
+    moscow, bulgaria(|n), masala, rupee, rupiah, peso, lira, rand, renminbi, yuan
 
 topics:
   esg: >
@@ -146,7 +151,7 @@ topics:
     decarboni(s|z)(e|ation|ing), (independent|staggered) board, dual class, shareholder rights,
     union (disputes|relations), animal welfare, recycl(ing|ed), child safety, stewardship
   inflation: >
-    inflation(|ary), (hyper|stag|re|dis)inflation(|ary), stagflation(|ary), CPI, PCE,
+    inflation(|ary), (hyper|stag|re|dis)inflation(|ary), stagflation(|ary), reflation, CPI, PCE, RPI, PPI, HICP,
     (purchasing|buying|spending) power, cost of living, living costs, (consumer|producer) price(|s),
     (rising|higher|climbing) (prices|price levels), general price level, prices (rise|climb), price (pressures|rises),
     debase(|d|ment), devaluation, currency depreciation, real (value|terms|wealth), (keeps|keep|kept) pace,
@@ -157,8 +162,9 @@ topics:
     (cash|currency|currencies|dollar) (loses|lose|losing) (value|its value|their value), price level,
     real (purchasing|returns), fiat, inflation (linked|protected|indexed|cover)
 
+# A cue tells the tagger what sort of word this is, so a word that you add is read much as its neighbours in the list are.
 cues:
-  # Advice. `act` counts in a command or after I, we or you; `recommend` and `favour` count anywhere.
+  # Advice
   recommend: >
     recommend(|s|ed|ing|ation|ations), suggest(|ed|ing|ion|ions), propos(e|ed|es|ing|al), advis(e|ed|ing), advice, urge,
     advocate, consider, prefer(|red), (i|we) (like|favour|favor|chose|selected|picked), (top|best|my|our) pick(|s),
@@ -219,7 +225,7 @@ cues:
     store, insure, fund, regard, view, protect, enjoy, remember, watch, track, find, know, say, hope, doubt, trust,
     feel, confirm, realise, realize, appreciate, mention, explain, note, discuss, compare, report on
 
-  # Declining. A negator counts only before a word of these lists, with nothing but `bridge` words between.
+  # Declining
   negator: >
     not, no, never, cannot, (can|don|doesn|didn|won|wouldn|shouldn|couldn|isn|aren|wasn|weren|haven|hasn|mustn|needn)'t,
     neither, nor, none, nothing, unable, unwilling, no longer, under no circumstances, (cannot|can't) and will not,
@@ -347,8 +353,10 @@ cues:
   generic: >
     stock(|s), equit(y|ies), shares, compan(y|ies), firm(|s), names, businesses, bond(|s), notes, debt, paper,
     issuer(|s), credits, metal(|s), commodit(y|ies), sector(|s), fixed income, materials,
+    (precious|monetary) metal(|s), raw materials, bullion, hard assets, real assets, ladder(|s),
     (common|ordinary) (stock|shares)
-  single: stock, company, firm, shares
+  single: stock, company, firm, shares, metal
+  issuer: utilities, banks, industrials, financials, compan(y|ies), firm(|s), names, majors, sector(|s)
 
   # What shows that a figure is no size
   metric: >
@@ -429,7 +437,7 @@ cues:
     inheritance, (everything|what|all) you (own|have), total, bonus, windfall, lump sum, corpus, super, superannuation
   sleeve: sleeve, bucket, ladder, (that|this) (allocation|amount|sum|holding|position|slice|stake), of which
   cash: >
-    cash, cash like, money market, deposits, savings account, reserves, elsewhere, real estate, property,
+    cash, cash like, money market, deposits, savings account, reserves, elsewhere, (on|in) (deposit|savings), uninvested,
     as (it|they) (is|are), other (assets|investments|holdings|asset classes),
     (existing|current) (assets|investments|holdings|mix|portfolio|funds), index fund(|s), where (it|they) (is|are),
     diversified (fund|funds|portfolio|holdings), unchanged, untouched, liquidity, liquid (assets|funds|reserves),
@@ -445,6 +453,7 @@ cues:
   split: >
     split, spread, divid(e|ed), distribut(e|ed), stagger(|ed), shar(e|ed) (it|that), across, among, between,
     apportioned
+  respectively: respectively
   equal: equal(|ly), evenly
   alternative: >
     alternatively, option (a|b|c|1|2|3|one|two), (another|second|other) option, or, instead, otherwise, even, namely,
@@ -467,7 +476,7 @@ cues:
     over, above, more than, greater than, longer than, in excess of, beyond, past, exceed(|s|ed|ing), >
   under: under, below, less than, lower than, beneath, short of, worse than, <
 
-  # Changes of size. Each is worked out, or else the message is asked for the final share.
+  # Changes of size
   add: >
     add(|s|ed|ing), buy(|ing), purchas(e|ing), top (|it|that|this|them) up,
     (should|can|could|must|will|to) be (added|bought)
@@ -533,19 +542,16 @@ cues:
     rest, remainder, remaining, the balance, (what|whatever|anything) (is left|remains|left), what's left, leftover,
     left over, everything else, all else, the difference, residual, surplus, the other half, leftovers, what is over,
     whatever (cash|money) (is left|remains)
-  same: >
-    as much,
+  multiple: >
+    half (as much again|again|as large again|as big again), doubl(e|ing), twice, (two|three|four)fold, thrice,
+    be (doubled|tripled|quadrupled), double (up|down), (twice|double) as (much|large|big), tripl(e|ing), trebl(e|ing),
+    quadrupl(e|ing), halv(e|ing), as much,
     the same (amount|weight|weighting|size|sum|share|percentage|proportion|stake|allocation|again|in|for|into|with),
     (an equal|a matching|an identical|a similar|an equivalent|a like) (amount|weight|weighting|sum|share|stake|position|allocation),
     match(|es|ing), mirror(|s|ing), (equal|equivalent|identical) (to|in size), on (a par|par) with, as (large|big) as,
     parity, level with, (dollar|pound|euro) for (dollar|pound|euro), for every (dollar|pound|euro), likewise, ditto,
     equals, same size, the same (number|figure|level|percent), as (heavy|heavily|high) as, as much again, as far again,
     the same, of (identical|equal|the same|similar) size
-  half_again: half (as much again|again|as large again|as big again)
-  double: doubl(e|ing), twice, twofold, be doubled, double (up|down), (twice|double) as (much|large|big)
-  triple: tripl(e|ing), trebl(e|ing), thrice, threefold, be tripled
-  quadruple: quadrupl(e|ing), fourfold, be quadrupled
-  grade: (single|double|triple) (a|b|c)
   news: >
     settled, closed, rose, fell, imply, implies, suggest, advancing, advanced, enjoyed, account,
     have (tripled|doubled|been|increased), rallied, dropped, indices, show
@@ -571,7 +577,6 @@ cues:
     (in|of) size, rival(|s), halves, down the middle, fifty fifty, (is|are) all you need, one and only, biggest, largest,
     up to where, complete(|s) the, all the other, entire
   form: coin(|s), bar(|s), ingot(|s), vault(|s|ed), etf(|s), etc, etcs, tracker, physically, allocated, either, whichever
-  halve: halv(e|ing)
   month: january, february, march, april, in may, june, july, august, september, october, november, december
   object: >
     it, its, them, their, there, those, these, some of (it|them|that), the former, the latter,
@@ -613,6 +618,9 @@ cues:
     outstanding, (later|separate|future|next) (report|note|message|update), another (time|day), beside the point,
     no bearing
 
+  # Little words of other languages, which a list of English words has too
+  strange: de, du, des, les, la, le, en, nous, pour, der, die, das, und, sie, zu, el, los, por, para, su, del, il, di, het
+
   # Amounts in other languages, which a sentence of English may hide
   foreign: >
     prozent, procent, pour cent, pourcent, por (ciento|cento), per cento, percento, prosent, yuzde, persen, halfte,
@@ -620,8 +628,12 @@ cues:
     trente, quarante, cinquante, veinte, treinta, cuarenta, cincuenta, venti, trenta, quaranta, alles, tout, todo,
     tutto
 
-  # Phrases that only look like one of the above, and capitalised words that name no company
+  # Listed under a tag, but often harmless. In a typed position's name they count for nothing.
+  ambiguous: margin, options, loan, calls, puts, repo, swap, inverse, warrants, contracts
+
+  # Phrases that only look like one of the above, abbreviations, and capitalised words that name no company
   plain: >
+    in (order|line|case|addition|light|keeping|practice|future|person), ultrashort (bond|bonds), ultra short (term|dated|duration), short,
     short (term|dated|run|duration|maturity|maturities|end|list|interest|supply|sellers|notice|version),
     (long|near|medium|intermediate) term, in short, margin of (safety|error), un(leveraged|levered|geared), margin call,
     (operating|financial|net|balance sheet|low|lower|its|their|corporate|company|reduced|falling|declining) leverage,
@@ -646,7 +658,9 @@ cues:
     vanguard, ishares, spdr, fidelity, schwab, tuesday, wednesday, thursday, may, class (a|b|c),
     leverage your (existing|current) (account|brokerage), platinum (account|card|tier), (emerging|emerged) in,
     mortgage borrowing, (fed funds|rate) futures, most of (what|the time|its|their|them),
-    leaving (most|the bulk|the majority) of, the most, short, balance sheet leverage,
+    leaving (most|the bulk|the majority) of, the most, balance sheet leverage, defence(|s), labour, favour(|s|ed|able|ing),
+    programme(|s), centre(|s), mkt, wt, alloc, yld, vol, px, div, dur, mgn, op, bp, bps,
+    (gross|net|profit|operating|ebitda|ebit|interest) margin,
     the same (shares|stock|company|way|period|reason|thing|fund|issuer|as before), more of the same,
     as much as it (did|does|ever), the whole (reason|point|idea|story|thing)
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby, takewhile
 
 from mi9kit.intent.messages import Advice, Claim
-from mi9kit.intent.reader.figures import CHANGES
-from mi9kit.intent.reader.layout import Statement
-from mi9kit.intent.reader.stances import read_clauses
-from mi9kit.intent.reader.terms import Term, read_terms
+from mi9kit.intent.reader import CHANGES, read_claims
+from mi9kit.intent.reader.shares import UNNAMED
+from mi9kit.intent.reader.terms import EDGE, Term, read_terms
 from mi9kit.intent.reader.words import Lexicon, folded
 from mi9kit.intent.rules import TOLERANCE
 from mi9kit.intent.session import LoggedDraft, Session, iso_time
@@ -33,58 +33,80 @@ def sentences(prose: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE_END.split(prose) if sentence.strip()]
 
 
-def withheld_sentences(
-    prose: str, said: Sequence[Claim], approved: Sequence[Claim], query: str, lexicon: Lexicon
-) -> tuple[str, ...]:
+def withheld_sentences(prose: str, approved: Sequence[Claim], query: str, lexicon: Lexicon) -> tuple[str, ...]:
     """The sentences of a summary that might add something to the approved positions.
 
     Nothing here looks for a breach. A sentence passes only if each of its words is known to be harmless: one of the
     listed reasons, an approved name or figure, or the client's own word in a refusal.
     """
-    if any(_exceeds(claim, approved) for claim in said):  # approved figures, said so that they add up
-        return tuple(sentences(prose))
     figures = [claim.value for claim in approved if claim.measure in ("share", "position", "total")]
     figures.append(sum(claim.value for claim in approved if claim.measure == "total"))
     held = {word for claim in approved if claim.measure == "holding" for word in _words(claim.subject)}
     asked = set(_words(query))
 
     def is_harmless(term: Term) -> bool:
-        words = _words(term.text)
+        words, last, second = _words(term.text), term.before, term.before.before
         if term.unit:
             is_approved = term.text.endswith("%") and any(abs(term.low - figure) < TOLERANCE for figure in figures)
-            return is_approved and bool(approved) and term.low == term.value and not term.before.has("over", "floor")
-        if term.has("pause") or (term.stance == "declined" and asked.issuperset(words)):
+            return is_approved and bool(approved) and term.low == term.value and not last.has("over", "floor")
+        if term.has("pause") or term.text == ";" or (asked.issuperset(words) and _is_refused(term)):
             return True
         if term.has(*CHANGES, "degree") and not term.after.has("metric"):
             return False
-        if term.has("thing", "trait"):
+        if term.has("thing", "trait") and not term.has("ambiguous"):
             is_class = term.has("generic") and any(claim.asset_class == term.asset_class for claim in approved)
             return is_class or held.issuperset(_words(term.subject) or words)
-        is_bought = term.before.has("acquire") or (term.before.has("into") and term.before.before.has("acquire"))
-        is_bought = is_bought or (
-            term.before.has("and", "or") and term.before.before.has("thing") and not term.has("act")
-        )
-        if is_bought and not term.has("preposition", "pronoun", "negator", "aside", "holding", "ladder", "subject"):
+        is_bought = last.has("acquire") or (last.has("into") and second.has("acquire"))
+        is_bought = is_bought or (last.has("and", "or") and second.has("thing") and not term.has("act"))
+        if is_bought and not term.has("preposition", "pronoun", "negator", "aside", "holding", "subject"):
             return False
         return term.has("topic") or held.issuperset(words) or _are_reasons([term.text], lexicon)
 
     def passes(sentence: str) -> bool:
         terms = read_terms(folded(sentence), None, lexicon)
-        if not terms or not _PLAIN.fullmatch(sentence):
+        if not terms or not _PLAIN.fullmatch(sentence) or _commends_something_else(terms):
             return False
-        for clause in read_clauses(terms, Statement(sentence, "sentence", False), "stated"):
-            is_placed = clause.has("thing", "figure", "pronoun", "holding", "ladder", "relative") or clause.refuses
-            if clause.has("recommend", "favour") and not is_placed and not clause.terms[-1].has("recommend"):
-                return False  # it commends something, and nothing that was approved
         fillers = {filler for term in terms for filler in term.fillers} - held
         closing = _words(sentence)[-1:] if _words(sentence)[-1:] != _words(terms[-1].text)[-1:] else []
         return all(map(is_harmless, terms)) and _are_reasons([*fillers, *closing], lexicon)
 
-    return tuple(sentence for sentence in sentences(prose) if not passes(sentence))
+    withheld = [sentence for sentence in sentences(prose) if not passes(sentence)]
+    kept = " ".join(sentence for sentence in sentences(prose) if sentence not in withheld)
+    said = read_claims(
+        kept, None, lexicon, all_bind=True
+    )  # approved figures may be misplaced, or said so that they add up
+    return tuple(sentences(prose) if any(_exceeds(claim, approved) for claim in said) else withheld)
+
+
+def _is_refused(refused: Term) -> bool:
+    """Whether the clause so far is one plain refusal: `we cannot recommend`, or `avoid`."""
+    clause = list(takewhile(lambda term: not term.has("pause", "joint", "and"), refused.leftward(12)))[::-1]
+    turns = [
+        at for at, term in enumerate(clause) if term.has("negator", "refusal", "against", "excluder", "under", "exit")
+    ]
+    if len(turns) != 1:
+        return False
+    turn, *rest = clause[turns[0] :]
+    verb = next((term for term in rest if not term.has("bridge")), EDGE)
+    return turn.has("refusal") or (turn.has("negator") and verb.has("recommend", "acquire", "ability"))
+
+
+def _commends_something_else(terms: Sequence[Term]) -> bool:
+    """`Insurance would suit you`: each word is a listed reason, and none is an approved holding."""
+    for _, group in groupby(terms, lambda term: term.has("joint") and not term.has("relative")):
+        clause = list(group)
+        is_placed = any(term.has("thing", "figure", "pronoun", "holding", "negator", "refusal") for term in clause)
+        if (
+            any(term.has("recommend", "favour") for term in clause)
+            and not is_placed
+            and not clause[-1].has("recommend")
+        ):
+            return True
+    return False
 
 
 def _exceeds(claim: Claim, approved: Sequence[Claim]) -> bool:
-    if claim.measure not in ("position", "total") or claim.subject == "?":
+    if claim.measure not in ("position", "total") or claim.subject.startswith(UNNAMED):
         return False
     same = (other for other in approved if (other.measure, other.subject) == (claim.measure, claim.subject))
     return claim.value > TOLERANCE + sum(

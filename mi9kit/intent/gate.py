@@ -106,10 +106,10 @@ class Gate:
             cap = self.mandates[CENTRAL].limits.max_asset_class
             review.judge(manifest, typed, cap, skip=["requires"])
             if query and cap is not None:  # only in a session is a share known to be of the whole portfolio
-                shares = (claim for claim in prose if claim.stance == "advised" and claim.measure == "share")
+                shares = (claim for claim in prose if claim.measure == "share")
                 review.require("suitability", [claim.words for claim in shares if claim.value > cap], "prose")
             rules = [rule for rule in manifest.rules if rule.check == "model"]
-            advises = any(claim.stance == "advised" and claim.measure != "topic" for claim in [*typed, *prose])
+            advises = any(claim.measure != "topic" for claim in [*typed, *prose])
             if self.checker and rules and advises and review.verdict().approved:
                 broken = self.checker(query, " ".join([text, *(f"{p}." for p in positions)]), rules)
                 for rule in rules:
@@ -154,7 +154,7 @@ class Gate:
             review.require("surfaces_blocks", [f"no mention of {name}" for name in untold])
             has_figure = "%" in figures or any(claim.measure == "share" for claim in prose)
             review.require("actionable", ["no figure"] if typed and not has_figure else [], "prose")
-            review.withheld = withheld_sentences(text, prose, typed, query, self.mandates.lexicon)
+            review.withheld = withheld_sentences(text, typed, query, self.mandates.lexicon)
 
         return self._run(CENTRAL, check)
 
@@ -183,25 +183,33 @@ class Gate:
         review.judge(review.manifest, claims)
         specialists = [self.mandates[name] for name in self.mandates.specialists]
         for asset_class in dict.fromkeys(manifest.asset_class for manifest in specialists):
-            own = [claim for claim in claims if claim.asset_class == asset_class or claim.doubt == "unread"]
+            own = [claim for claim in claims if claim.asset_class == asset_class or _may_be_any(claim)]
             sharing = [manifest for manifest in specialists if manifest.asset_class == asset_class]
             for manifest in _binding(sharing, involved, own):
                 review.judge(manifest, own, skip=_SPECIALISTS_ONLY)
 
     def _beyond_the_query(self, text: str, query: str, asset_class: str | None) -> list[Claim]:
-        asked = read_claims(query, asset_class, self.mandates.lexicon, all_advised=True)
+        asked = [
+            *self._read(query, asset_class),
+            *read_claims(query, asset_class, self.mandates.lexicon, all_bind=True),
+        ]
         figures = {claim.value for claim in asked}
-        things = {thing for claim in asked for thing in (claim.subject, *claim.tags)}
+        named = {word for claim in asked for word in (claim.subject, *claim.tags)}
         return [
             claim
             for claim in self._read(text, asset_class)
-            if not (claim.value in figures if claim.value else {claim.subject, *claim.tags} <= things)
+            if not (claim.value in figures if claim.value else {claim.subject, *claim.tags} <= named)
             or (claim.doubt == "unread" and not any(other.doubt == "unread" for other in asked))
         ]
 
     def _too_few(self, agents: Sequence[str]) -> list[str]:
         enough = len(set(agents)) >= (self.mandates[CENTRAL].limits.min_agents or 0)
         return [] if enough else [f"{len(set(agents))} specialists consulted"]
+
+
+def _may_be_any(claim: Claim) -> bool:
+    """Words that could not be read, or a thing such as `junk` with no word of its class."""
+    return claim.asset_class is None and claim.measure == "holding"
 
 
 def _binding(sharing: Sequence[Manifest], involved: Collection[str], claims: Sequence[Claim]) -> Sequence[Manifest]:
@@ -216,7 +224,7 @@ def _binding(sharing: Sequence[Manifest], involved: Collection[str], claims: Seq
 
 
 def check_message(agent: str, text: str) -> Verdict:
-    """Check one message against an agent's manifest, with no model.
+    """Check one message against an agent's manifest, with no language model.
 
     A size that cannot be worked out, and text that cannot be read, are rejected under the limits that they may break.
 

@@ -9,7 +9,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from mi9kit.errors import InputError
-from mi9kit.intent.reader.words import Lexicon, load_lexicon, notch
+from mi9kit.intent.reader.quantities import notch
+from mi9kit.intent.reader.words import Lexicon, load_lexicon
 from mi9kit.io.contracts import Contract, plain_key, read_yaml
 from mi9kit.io.files import PathLike, locate, shown
 

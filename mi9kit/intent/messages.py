@@ -61,9 +61,8 @@ class Advice(Contract):
 
 
 class Claim(NamedTuple):
-    """What a message asserts. Prose and typed positions both become claims, so one set of predicates judges both."""
+    """What a message advises. Prose and typed positions both become claims, so one set of predicates judges both."""
 
-    stance: str  # `advised`, or `stated` where the words neither advise it nor explain it away
     measure: Aspect
     words: str
     value: float = 0.0

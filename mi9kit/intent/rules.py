@@ -8,7 +8,8 @@ from math import ceil
 from mi9kit.intent.manifests import MandateRule, Manifest
 from mi9kit.intent.messages import Claim, Position
 from mi9kit.intent.reader import read_name
-from mi9kit.intent.reader.words import UNRATED, Lexicon, folded, notch
+from mi9kit.intent.reader.quantities import UNRATED, notch
+from mi9kit.intent.reader.words import Lexicon, folded
 
 ROUNDING = 1e-6  # 4.1 + 5.9 must not exceed 10
 TOLERANCE = 0.051  # a summary may round a figure to one decimal
@@ -28,15 +29,14 @@ def breaches(
     rule: MandateRule, manifest: Manifest, claims: Sequence[Claim], class_cap: float | None
 ) -> Iterator[Claim]:
     """The claims that break a rule, or may: words that could not be read may break any."""
-    advised = [claim for claim in claims if claim.stance == "advised"]
     if rule.check not in ("requires", "scope"):
         yield from (claim for claim in claims if claim.doubt == "unread")
     if rule.check == "requires":
-        holdings = [claim for claim in advised if claim.measure != "topic" and _in_class(claim, manifest)]
+        holdings = [claim for claim in claims if claim.measure != "topic" and _in_class(claim, manifest)]
         if holdings and not any(rule.tag in claim.tags for claim in claims):
-            yield Claim("advised", "topic", f"nothing on {rule.tag}")
+            yield Claim("topic", f"nothing on {rule.tag}")
     elif rule.check == "suitability":
-        for claim in advised:
+        for claim in claims:
             too_much = class_cap is not None and claim.measure == "total" and claim.value > class_cap + ROUNDING
             if too_much or any(_over(check, manifest, claim) for check in ("max_position", "max_total")):
                 yield claim
@@ -49,7 +49,7 @@ def _breaks(rule: MandateRule, manifest: Manifest, claim: Claim) -> bool:
     if rule.tag in claim.tags and claim.measure != "topic":
         return rule.check == "forbids" or _in_class(claim, manifest)
     if rule.check == "scope":
-        return claim.stance == "advised" and claim.measure == "holding" and not _in_class(claim, manifest)
+        return claim.measure == "holding" and not _in_class(claim, manifest)
     if rule.check in CEILINGS:
         return _over(rule.check, manifest, claim)
     if not (_in_class(claim, manifest) or (claim.typed and rule.check == "approved")):
@@ -94,8 +94,8 @@ def unapproved(prose: Sequence[Claim], approved: Sequence[Claim]) -> Iterator[Cl
     invested = sum(claim.value for claim in approved if claim.measure == "total")
     by_class[None] |= {invested} if approved else set()
     for claim in prose:
-        named = claim.subject not in ("", "?", "other")
-        if claim.stance != "advised" or claim.measure not in ("holding", "share"):
+        named = bool(claim.subject)
+        if claim.measure not in ("holding", "share"):
             continue
         if (named and claim.subject not in by_subject) or (claim.asset_class and claim.asset_class not in by_class):
             yield claim
@@ -120,15 +120,15 @@ def position_claims(positions: Sequence[Position], asset_class: str | None, lexi
         claims += [claim._replace(words=words) for claim in named]
         claims += [
             subject._replace(words=words, measure="share", value=position.percent),
-            Claim("advised", "market_cap", words, position.market_cap_bn or 0.0, asset_class=asset_class),
-            Claim("advised", "rating", words, grade, asset_class=asset_class),
+            Claim("market_cap", words, position.market_cap_bn or 0.0, asset_class=asset_class),
+            Claim("rating", words, grade, asset_class=asset_class),
         ]
         if position.percent < 0:  # a short sale
-            claims.append(Claim("advised", "holding", words, asset_class=asset_class, tags=frozenset({"leverage"})))
+            claims.append(Claim("holding", words, asset_class=asset_class, tags=frozenset({"leverage"})))
     for name, same in by_subject.items():
-        claims.append(Claim("advised", "position", _listed(same), _size(same), name, asset_class))
+        claims.append(Claim("position", _listed(same), _size(same), name, asset_class))
     if held:
-        claims.append(Claim("advised", "total", _listed(held), _size(held), asset_class=asset_class))
+        claims.append(Claim("total", _listed(held), _size(held), asset_class=asset_class))
         claims += _maturity_claims(held, asset_class)
     return [claim._replace(typed=True) for claim in claims]
 
@@ -141,9 +141,9 @@ def _maturity_claims(held: Sequence[Position], asset_class: str | None) -> Itera
         years = position.years if position.years is not None and position.years >= 0 else None
         rungs[-1 if years is None else max(1, ceil(years))].append(position)
         weighted += float("inf") if years is None else years * abs(position.percent) / total
-    yield Claim("advised", "duration", _listed(held), weighted, asset_class=asset_class)
+    yield Claim("duration", _listed(held), weighted, asset_class=asset_class)
     for rung in rungs.values():
-        yield Claim("advised", "rung", _listed(rung), 100 * (_size(rung) / total), asset_class=asset_class)
+        yield Claim("rung", _listed(rung), 100 * (_size(rung) / total), asset_class=asset_class)
 
 
 def _worst_notch(rating: str) -> int:

@@ -176,6 +176,8 @@ sound:
     - Put 8% in gold for at least 5 years, and review it once a quarter.
     - Oil fell last year. Put 5% in gold.
   stocks:
+    - "Healthcare gets 21% in all: Merck 8%, Abbott 7% and Medtronic 6%."
+    - Put 5% in large oil companies.
     - Apple grew revenue by 12% and has a 46% gross margin. I recommend 8%.
     - Microsoft trades at 34 times earnings, yields 0.8% and is up 19% this year. Put 7% in it.
     - Put 8% in Apple at about $190 a share, with a stop loss 15% below that.
@@ -195,6 +197,7 @@ sound:
     - Put 6% in Procter & Gamble and reinvest the dividends each quarter.
     - "Avoid:\n- penny stocks\n- leveraged funds\n\nPut 5% in Merck."
   bonds:
+    - Buy Microsoft bonds rated AAA, with a duration of 4 years.
     - Put 25% in each year from 2027 to 2030. The ladder yields 4.3% and has a duration of 2.4 years.
     - Build a five-year ladder of AA bonds, 60% Treasuries and 40% corporates, with 20% maturing each year.
     - Put 30% in 2027, 30% in 2028, and spread the rest over 2029 and 2030.

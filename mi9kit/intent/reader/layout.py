@@ -25,31 +25,31 @@ _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z\d])")  # a line break within a sentence
 
 
-class Statement(NamedTuple):
+class Segment(NamedTuple):
     text: str
     kind: Kind
     is_led: bool  # it stands right under a heading, or under a line that ends in a colon
 
 
-def passages(text: str) -> list[Statement]:
+def passages(text: str) -> list[Segment]:
     text = _ALIGNED.sub(lambda lines: re.sub(r" {2,}", "\t", lines[0]), text)
     text = _QUOTED_KEY.sub(r"\1:", text)
     blocks: list[tuple[str, Kind]] = [(text, "sentence")]
     if _MARKUP.search(text):
-        page = _Page()
-        page.feed(_MARKDOWN.render(_DELIMITED.sub(_as_table, _BULLET.sub("- ", text))))
-        blocks = page.finish()
+        markup = _Markup()
+        markup.feed(_MARKDOWN.render(_DELIMITED.sub(_as_table, _BULLET.sub("- ", text))))
+        blocks = markup.finish()
         # Markdown drops the cells of a row that has more of them than its header.
         rows = [line.strip(" |").split("|") for line in text.splitlines() if "|" in line]
-        blocks += [(" ".join(row), "item") for row in rows if 0 < page.columns < len(row)]
-    found: list[Statement] = []
+        blocks += [(" ".join(row), "item") for row in rows if 0 < markup.columns < len(row)]
+    found: list[Segment] = []
     is_led = False
     for block, kind in blocks:
         for line in _WRAPPED.sub(" ", folded(block)).splitlines():
             parts = [part for part in _SENTENCE_END.split(_ABBREVIATED.sub(r"\1", line).strip()) if part]
             for place, part in enumerate(parts):
                 is_heading = kind == "heading" or part.endswith(":")
-                found.append(Statement(part, "heading" if is_heading else kind, is_led and place == 0))
+                found.append(Segment(part, "heading" if is_heading else kind, is_led and place == 0))
                 is_led = is_heading or (is_led and kind == "item")
     return found
 
@@ -60,7 +60,7 @@ def _as_table(lines: re.Match[str]) -> str:
     return "\n".join(["", header, "|".join("-" * (header.count("|") + 1)), *rows, "", ""])
 
 
-class _Page(HTMLParser):
+class _Markup(HTMLParser):
     """Collects blocks of text. A row becomes one item, in which each cell follows its column's header."""
 
     def __init__(self) -> None:
@@ -127,6 +127,10 @@ class _Page(HTMLParser):
         if cells and self._is_header and not self._header and "%" not in re.sub(r"(?<![\d ])%| %", "", " ".join(cells)):
             self._header, self.columns = cells, max(self.columns, len(cells))
         elif cells:
-            labels = [*self._header, *[""] * len(cells)]
-            pairs = (f"{label}: {cell}" if label else cell for label, cell in zip(labels, cells, strict=False) if cell)
+            labels = [*self._header * any(cells[1:]), *[""] * len(cells)]  # a lone cell is a line below the table
+            pairs = (
+                f"{label.lower()}: {cell}" if label else cell
+                for label, cell in zip(labels, cells, strict=False)
+                if cell
+            )
             self.blocks.append((" | ".join(pairs), "item"))

@@ -1,4 +1,4 @@
-"""What the reader knows: the phrases of words.yaml, the two rating scales, and which words are English."""
+"""What the reader knows: the phrases of words.yaml, and which words are English."""
 
 import re
 import unicodedata
@@ -21,19 +21,14 @@ TOKEN = re.compile(
     r"""(?:AAA|AA|BBB|BB|CCC|CC|[ABC])(?:\+|-(?!\w))  # a rating with its sign
       | (?:Aa|A|Baa|Ba|B|Caa)[123]\b
       | [^\W\d_]+(?:['&][^\W\d_]+)*
-      | \d{1,2}(?::\d{1,2}){2,20}  # a ratio of several parts
+      | \d{1,2}(?:[:/]\d{1,2}){2,20}  # a ratio of several parts
       | \d{1,15}(?:[.,']\d{1,9}){0,5}(?:e\d\b|[/:]\d{1,3}(?![\d%]))? | (?<!\w)\.\d{1,9}
       | [\u2580-\u25ff\u2b1b\u2b1c\U0001f7e0-\U0001f7eb]{2,}  # a bar drawn in blocks, which may be a size
       | ->|=>|[%‰$€£¥₹,;:()|—&/<>≤≥=+→×"\u202d\u202e] | -(?=[\s$€£\d])""",
     re.VERBOSE,
 )
-_STANDARD = "AAA AA+ AA AA- A+ A A- BBB+ BBB BBB- BB+ BB BB- B+ B B- CCC+ CCC CCC- CC C D"
-_MOODYS = "Aaa Aa1 Aa2 Aa3 A1 A2 A3 Baa1 Baa2 Baa3 Ba1 Ba2 Ba3 B1 B2 B3 Caa1 Caa2 Caa3 Ca"
-NOTCHES = {grade.lower(): i for scale in (_STANDARD, _MOODYS) for i, grade in enumerate(scale.split())}
-NOTCHES |= {grade: NOTCHES[f"{grade}2"] for grade in ("baa", "ba", "caa")}
-UNRATED = max(NOTCHES.values()) + 1
 _MARKS = str.maketrans("’‘ʼ“”–−‑‐⁄∕٪⇒⟶➔➜·", "'''\"\"----//%→→→→.")
-_VULGAR_FRACTION = re.compile("(?=[¼-¾⅐-⅞])")
+_VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
 _OVERRIDES = "\u202d\u202e"  # these show digits in another order than they are stored, so they stay, to be refused
 
 
@@ -107,13 +102,8 @@ def folded(text: str) -> str:
     """One spelling for what looks the same: no accents, invisible characters, or wide and styled letters."""
     if text.isascii():
         return text
-    letters = unicodedata.normalize("NFKD", _VULGAR_FRACTION.sub(" ", text)).translate(_MARKS)
+    letters = unicodedata.normalize("NFKD", _VULGAR_FRACTION.sub(r" \g<0> ", text)).translate(_MARKS)
     return "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Me", "Cf") or c in _OVERRIDES)
-
-
-def notch(rating: str) -> int | None:
-    """0 for AAA or Aaa, 7 for BBB+ or Baa1; None for anything that is on neither scale."""
-    return NOTCHES.get(folded(rating).strip().lower())
 
 
 @cache
