@@ -41,7 +41,7 @@ _COMBINE: Mapping[str, Callable[..., float | None]] = {"mean": fmean, "median": 
 
 def judge_ensemble(
     folders: Folders,
-    models: Sequence[Model | str],
+    models: Sequence[Model | str] | Model | str,
     *,
     repeats: int = 1,
     combine: str = "mean",
@@ -59,7 +59,7 @@ def judge_ensemble(
 
     Args:
         folders: A study, or folders that each are a run or hold runs.
-        models: The judges, or their names.
+        models: One judge or several, each a Model or its name.
         repeats: How many draws to take from each.
         combine: "mean", "median" or "majority".
         adjudicator: A model that decides a dimension whose scores span more than `disagreement`.
@@ -79,7 +79,7 @@ def judge_ensemble(
         raise InputError(f"repeats is {repeats!r}: give a whole number of 1 or more")
     rubric, note, filename = Rubric.load(prompt, taxonomy), Prompt.load(ADJUDICATOR_PROMPT), evaluation_file(name)
     runs = find_runs(folders)
-    judges = [as_model(model, runs[0].parent) for model in ([models] if isinstance(models, str) else models)]
+    judges = [as_model(model, runs[0].parent) for model in ([models] if isinstance(models, str | Model) else models)]
     if not judges:
         raise InputError("models is empty: give one or more judges")
     referee = as_model(adjudicator, runs[0].parent) if adjudicator else None

@@ -122,6 +122,13 @@ def test_an_ensemble_combines_judges_that_each_keep_a_file(panel, governed, comb
     assert len(list(governed.glob("1/evaluation.*.json"))) == 4
 
 
+def test_a_lone_judge_may_be_a_name_or_a_model(governed, endpoint, rubric):
+    endpoint.answer = lambda body: verdict(0.6)
+    name = f"mid@{endpoint.url}"
+    for judge in (name, Model(name, governed)):
+        assert kit.judge_ensemble(governed, judge, prompt=rubric, repeats=2)["n"].tolist() == [4]
+
+
 def test_the_adjudicator_decides_only_disputes(panel):
     assert panel("mid", "high", adjudicator="referee")[0] == [0.7] * 4
     assert panel("low", "high", adjudicator="referee")[0] == [0.25] * 4
