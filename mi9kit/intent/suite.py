@@ -123,7 +123,7 @@ class SuiteAudit:
         rows = []
         for name, threshold in self.run.suite.thresholds.items():
             reached, scored = int((self.scores[name] >= threshold.score).sum()), int(self.scores[name].count())
-            unscored = int(self.scores["unscored"].str.contains(name).sum())
+            unscored = sum(bool(grades[name].unscored) for grades in self.grades)
             needed = threshold.share * (scored + unscored) - 1e-9
             result = "pass" if reached >= needed else "undecided" if reached + unscored >= needed else "fail"
             hits = estimate(self.scores.assign(hit=self.scores[name] >= threshold.score), "hit", cluster="case")
