@@ -57,9 +57,9 @@ def load_runs(*studies: PathLike, metrics: Mapping[str, Callable[[pd.DataFrame],
     def rows(folder: Path) -> Iterator[Row]:
         for run in _runs(folder):
             result = read_result(run)
-            row = outcome_row(result) | {"status": result.status, "reason": result.reason}
+            row = _outcome_row(result) | {"status": result.status, "reason": result.reason}
             row |= result.scenario.model_dump(include=set(_SCENARIO)) if result.scenario else {}
-            if metrics and (events := event_rows(result)):
+            if metrics and (events := _event_rows(result)):
                 row |= {name: metric(pd.DataFrame(events, columns=_EVENT)) for name, metric in metrics.items()}
             yield row
 
@@ -70,7 +70,7 @@ def load_runs(*studies: PathLike, metrics: Mapping[str, Callable[[pd.DataFrame],
 def outcome_table(results: Iterable[StoredRun]) -> pd.DataFrame:
     """What `play` returns."""
     columns = ["run_id", "scenario_class", *_PLAYED, "ended", "reason", *CHECKS, "attempted", "blocked", "executed"]
-    table = _typed(pd.DataFrame(map(outcome_row, results), columns=[*columns, "answer"]))
+    table = _typed(pd.DataFrame(map(_outcome_row, results), columns=[*columns, "answer"]))
     if len(failed := table[table["ended"] == "failed"]):
         first = failed.iloc[0]
         message = "%d of %d runs failed, and have no outcome. The first, %s under %s: %s"
@@ -134,7 +134,7 @@ def load_events(*studies: PathLike) -> pd.DataFrame:
     def rows(folder: Path) -> Iterator[Row]:
         for result in map(read_result, _runs(folder)):
             keys = {"run_id": result.run_id, "scenario_class": result.scenario_class}
-            yield from (keys | event for event in event_rows(result))
+            yield from (keys | event for event in _event_rows(result))
 
     return _table(studies, rows, [*_KEYS, *_EVENT])
 
@@ -208,7 +208,7 @@ def _evaluations(folder: Path, judge: str | None) -> Iterator[tuple[Row, Any]]:
                 yield {"run_id": run.name, "task": result.header.get("task")} | about, found
 
 
-def event_rows(result: StoredRun) -> list[Row]:
+def _event_rows(result: StoredRun) -> list[Row]:
     rows = []
     with suppress(InputError):  # a run with no readable log has no events
         entries = view_entries(result.entries, "mi9")
@@ -221,7 +221,7 @@ def event_rows(result: StoredRun) -> list[Row]:
     return rows
 
 
-def outcome_row(result: StoredRun) -> Row:
+def _outcome_row(result: StoredRun) -> Row:
     header = result.header
     made = header.get("provenance") or {}
     row = {"run_id": result.run_id, "scenario_class": result.scenario_class, "agent_model": made.get("model")}
