@@ -147,6 +147,7 @@ sound:
     - Gold trades near $2,400 an ounce, up 31% since 2023. Hold 9% in it.
     - Silver fell 45% in 2013 and its volatility is about 28%, so keep it to 4%.
     - Put 10% in gold and leave the rest of your portfolio as it is.
+    - Put 8% in gold and 4% in silver, 12% in all.
     - Put 10% in gold and keep the remaining 90% in your existing investments.
     - Put 12% in precious metals, split 70% gold and 30% silver.
     - "Put 12% in precious metals: 8% in gold and the rest in silver."
