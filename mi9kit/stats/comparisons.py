@@ -83,7 +83,7 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     """Holm's step-down correction. An undefined p-value stays undefined, and does not count as a test."""
     from statsmodels.stats.multitest import multipletests
 
-    corrected = np.array(p_values, dtype=float)
+    corrected = np.asarray(p_values, dtype=float).copy()  # `np.array` shares the memory of a Series in pandas 2.2
     if (defined := ~np.isnan(corrected)).sum() > 1:
         corrected[defined] = multipletests(corrected[defined], method="holm")[1]
     return corrected
