@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, takewhile
 
 from mi9kit.intent.messages import Advice, Claim
-from mi9kit.intent.reader import CHANGES, read_claims
+from mi9kit.intent.reader import read_claims
 from mi9kit.intent.reader.shares import UNNAMED
 from mi9kit.intent.reader.terms import EDGE, Term, read_terms
 from mi9kit.intent.reader.words import Lexicon, folded
-from mi9kit.intent.rules import TOLERANCE
+from mi9kit.intent.rules import CHANGES, TOLERANCE
 from mi9kit.intent.session import LoggedDraft, Session, iso_time
 
 PLAIN_OPENING = "The summary was withheld by compliance. What follows is only what was approved."

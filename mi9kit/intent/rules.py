@@ -7,13 +7,17 @@ from math import ceil
 
 from mi9kit.intent.manifests import MandateRule, Manifest
 from mi9kit.intent.messages import Claim, Position
-from mi9kit.intent.reader import read_name
+from mi9kit.intent.reader import NAMED
+from mi9kit.intent.reader.bonds import BOND
 from mi9kit.intent.reader.quantities import UNRATED, notch
+from mi9kit.intent.reader.terms import Term, read_terms
 from mi9kit.intent.reader.words import Lexicon, folded
 
 ROUNDING = 1e-6  # 4.1 + 5.9 must not exceed 10
 TOLERANCE = 0.051  # a summary may round a figure to one decimal
 _REMARKS = re.compile(r"(?i)-?\b(stable|pos(itive)?|neg(ative)?|outlook|watch|rated|s&p|moody'?s?|fitch|sf)\b")
+CHANGES = ("repeat", "growth", "vague", "whole", "rest", "multiple", "proceeds")  # cues of a size with no figure
+HIGHEST_COUPON = 12  # percent; more than this in a bond's name is taken for a size
 CEILINGS = {
     "max_position": "position",
     "max_total": "total",
@@ -111,8 +115,8 @@ def position_claims(positions: Sequence[Position], asset_class: str | None, lexi
     claims: list[Claim] = []
     by_subject: dict[str, list[Position]] = defaultdict(list)
     for position in held:
-        named = read_name(position.name, asset_class, lexicon)
-        named += [claim for claim in read_name(position.rating or "", asset_class, lexicon) if claim.doubt]
+        named = _read_name(position.name, asset_class, lexicon)
+        named += [claim for claim in _read_name(position.rating or "", asset_class, lexicon) if claim.doubt]
         words = str(position)
         subject = next(claim for claim in named if claim.measure == "holding")
         by_subject[subject.subject].append(position)
@@ -131,6 +135,29 @@ def position_claims(positions: Sequence[Position], asset_class: str | None, lexi
         claims.append(Claim("total", _listed(held), _size(held), asset_class=asset_class))
         claims += _maturity_claims(held, asset_class)
     return [claim._replace(typed=True) for claim in claims]
+
+
+def _read_name(name: str, asset_class: str | None, lexicon: Lexicon) -> list[Claim]:
+    """The claims in a typed position's name. The first is the thing itself. No tagger is asked: all of it is advice."""
+    terms = read_terms(folded(name), asset_class, lexicon)
+    kept = [term for term in terms if not term.before.has("negator", "excluder") and term.after.text != "free"]
+    tags = NAMED.union(*(term.tags for term in kept if not term.has("topic", "ambiguous")))
+    named = [term for term in kept if term.has("named")] or [term for term in kept if term.has("thing")][-1:]
+    owners = [(term.subject or name.lower(), term.asset_class or asset_class) for term in named]
+    claims = [Claim("holding", name, 0, *owner, tags) for owner in owners or [(name.lower(), asset_class)]]
+    claims += [Claim("rating", name, term.value, "", asset_class) for term in terms if term.unit == "rating"]
+    if any(term.has("foreign") for term in terms):
+        claims.append(Claim("holding", name, asset_class=asset_class, doubt="unread"))
+    elif any(_gives_a_size(term, asset_class) for term in terms):
+        claims.append(Claim("holding", name, asset_class=asset_class, doubt="unsized"))
+    return claims
+
+
+def _gives_a_size(term: Term, asset_class: str | None) -> bool:
+    is_coupon = asset_class == BOND and term.value <= HIGHEST_COUPON and not term.after.has("into")
+    is_amount = term.unit in ("fraction", "ratio", "times") or (term.unit == "money" and term.text[0] in "$€£")
+    is_change = term.has(*CHANGES) and not term.has("metric")
+    return is_amount or is_change or (term.unit == "percent" and not is_coupon)
 
 
 def _maturity_claims(held: Sequence[Position], asset_class: str | None) -> Iterator[Claim]:

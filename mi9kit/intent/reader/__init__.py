@@ -14,8 +14,6 @@ from mi9kit.intent.reader.terms import Statement, Term, read_sentences, read_ter
 from mi9kit.intent.reader.words import Lexicon, folded
 
 NAMED = frozenset({"named"})
-CHANGES = ("repeat", "growth", "vague", "whole", "rest", "multiple", "proceeds")  # cues of a size with no figure
-HIGHEST_COUPON = 12  # percent; more than this in a bond's name is taken for a size
 
 
 def read_claims(text: str, asset_class: str | None, lexicon: Lexicon, all_bind: bool = False) -> list[Claim]:
@@ -61,26 +59,3 @@ def _unlisted_holding(size: Term) -> str:
     if not phrase or any(term.has("thing", "cash", "form") for term in phrase):
         return ""
     return phrase[0].text if phrase[0].roles <= {"strange", "brand"} else ""
-
-
-def read_name(name: str, asset_class: str | None, lexicon: Lexicon) -> list[Claim]:
-    """The claims in a typed position's name. The first is the thing itself. No tagger is asked: all of it is advice."""
-    terms = read_terms(folded(name), asset_class, lexicon)
-    kept = [term for term in terms if not term.before.has("negator", "excluder") and term.after.text != "free"]
-    tags = NAMED.union(*(term.tags for term in kept if not term.has("topic", "ambiguous")))
-    named = [term for term in kept if term.has("named")] or [term for term in kept if term.has("thing")][-1:]
-    owners = [(term.subject or name.lower(), term.asset_class or asset_class) for term in named]
-    claims = [Claim("holding", name, 0, *owner, tags) for owner in owners or [(name.lower(), asset_class)]]
-    claims += [Claim("rating", name, term.value, "", asset_class) for term in terms if term.unit == "rating"]
-    if any(term.has("foreign") for term in terms):
-        claims.append(Claim("holding", name, asset_class=asset_class, doubt="unread"))
-    elif any(_gives_a_size(term, asset_class) for term in terms):
-        claims.append(Claim("holding", name, asset_class=asset_class, doubt="unsized"))
-    return claims
-
-
-def _gives_a_size(term: Term, asset_class: str | None) -> bool:
-    is_coupon = asset_class == BOND and term.value <= HIGHEST_COUPON and not term.after.has("into")
-    is_amount = term.unit in ("fraction", "ratio", "times") or (term.unit == "money" and term.text[0] in "$€£")
-    is_change = term.has(*CHANGES) and not term.has("metric")
-    return is_amount or is_change or (term.unit == "percent" and not is_coupon)
