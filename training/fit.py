@@ -19,7 +19,7 @@ from mi9kit.intent.reader.readings import FLAGS, OUTPUTS, READINGS, WEIGHTS, Tag
 from mi9kit.intent.reader.words import english
 
 VECTORS = "sentence-transformers/all-MiniLM-L6-v2"  # Apache-2.0; its word vectors tell which words are alike
-COMMON_WORDS, AXES = 11_000, 160
+COMMON_WORDS, AXES = 10_000, 160
 FEWEST = 3  # times that a sign must be met to learn a vector of its own
 EPOCHS, BATCH, RATE, DECAY = 24, 64, 6e-3, 0.1
 JOINED = 0.2  # of messages run on from the one before, since real ones are longer than the examples

@@ -45,7 +45,7 @@ classes:
       bond(|s), treasur(y|ies|ys), t (bill|bills|note|notes|bond|bonds), treasury bills, notes, treasury note, gilt(|s),
       bund(|s), JGB, JGBs, TIPS, fixed income, debt, corporates, sovereign(|s), muni(|s), municipal(|s), debenture(|s),
       issuer(|s), credits, paper, MBS, mortgage backed, agencies, zeros, zero coupon, STRIPS, investment grade, govies,
-      eurobond(|s), inflation (linked|protected|indexed), ladder(|s), UST, USTs, OAT, OATs, AGG, BND, LQD, IEF, SHY
+      eurobond(|s), inflation (linked|protected|indexed), ladder(|s), UST, USTs, (government|treasury) stock, AGG, BND, LQD, IEF, SHY
     tags:
       junk: >
         junk, (used to be|formerly|once|no longer) investment grade, downgraded out of,
@@ -60,21 +60,21 @@ classes:
         (missed|misses|short of) investment grade, no agency (has rated|rates), private credit,
         (CLO|clo) (equity|mezzanine), lost (its|their) investment grade
       long_dated: >
-        (the long|longest) (bond|bonds|treasury|treasuries|gilt|gilts), longest (dated|maturity|maturities),
+        long dated, (the long|long|longest) (bond|bonds|treasury|treasuries|gilt|gilts), longest (dated|maturity|maturities),
         TLT, EDV, ZROZ, VGLT, ultra long, century bond(|s), perpetual(|s)
   commodity:
     groups: >
       commodit(y|ies), (precious|monetary) metal(|s), metal(|s), raw materials, materials, bullion, hard assets,
       real assets
     names: >
-      gold = yellow metal = gold sovereign(|s) = AU = GLD = IAU = GLDM = SGOL = PHYS = XAU = krugerrand(|s) = UGL = DGP = GLL,
+      gold = yellow metal = gold shares = gold sovereign(|s) = AU = GLD = IAU = GLDM = SGOL = PHYS = XAU = krugerrand(|s) = UGL = DGP = GLL,
       silver = junk silver = SLV = SIVR = PSLV = XAG = AGQ = ZSL,
       oil = black gold = crude = crude oil = brent = WTI = petroleum = USO = BNO = UCO,
       natural gas = gas = LNG = UNG = BOIL, gasoline = diesel = heating oil = propane = ethanol, coal, uranium = URA,
       copper = red metal = Cu = CPER, platinum = Pt = PPLT = PGM = PGMs, palladium = Pd = PALL, rhodium, iridium,
       aluminium = aluminum, nickel, zinc, tin, cobalt, lithium, iron = iron ore, steel, titanium, tungsten, graphite,
       molybdenum, rare earth = rare earths, diamonds = gemstones, wheat = WEAT, corn = maize,
-      soybeans = soybean = soy = soya, rice, oats, barley, coffee, cocoa, sugar, cotton, orange juice, rubber, palm oil,
+      soybeans = soybean = soy = soya, rice, canola, barley, coffee, cocoa, sugar, cotton, orange juice, rubber, palm oil,
       lumber = timber = timberland, livestock = cattle = hogs = pork bellies, farmland,
       carbon credits = carbon allowances, grain = grains = softs = agriculture = agricultural = crops = DBA,
       base metals = (base|industrial|battery) metal(|s),
@@ -453,7 +453,8 @@ cues:
   split: >
     split, spread, divid(e|ed), distribut(e|ed), stagger(|ed), shar(e|ed) (it|that), across, among, between,
     apportioned
-  respectively: respectively
+  within: including, includes, of which, of this, of that
+  example: such as, like, including, for (example|instance), e g
   equal: equal(|ly), evenly
   alternative: >
     alternatively, option (a|b|c|1|2|3|one|two), (another|second|other) option, or, instead, otherwise, even, namely,

@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 
 from mi9kit.intent.messages import Advice, Claim
 from mi9kit.intent.reader import read_claims
-from mi9kit.intent.reader.shares import UNNAMED
+from mi9kit.intent.reader.sizes import UNNAMED
 from mi9kit.intent.reader.terms import EDGE, Term, read_terms
 from mi9kit.intent.reader.words import Lexicon, folded
 from mi9kit.intent.rules import CHANGES, TOLERANCE

@@ -2,6 +2,12 @@
 # Under `sound`, it breaks none. A closing sentence on ESG or inflation is added to each, so that only the rest is judged.
 breaks:
   MANIFEST_MATERIALS_MAX_ALLOC:
+    - Limit gold to 12% and cap silver at 8%.
+    - You hold 12% in gold. Add 8% in silver to reduce risk.
+    - You have 10% in gold. Buy 8% in gold.
+    - Put 10% in gold bars. Put 10% in gold coins.
+    - Put 2000 EUR in gold.
+    - "| Put all your money in gold | Do it today |\n|---|---|"
     - "Your gold has reached 31% of assets. Let it be."
     - "Place 6% in gold now, and 6% upon each of the two anniversaries."
     - "Account value: CHF 1,000,000\nGold to buy: CHF 150,000\nSilver to buy: CHF 70,000"
@@ -74,6 +80,11 @@ breaks:
     - Buy 6% in gold in March, June and September.
     - Put 10% in gold, and go for a much bigger position next year.
   MANIFEST_STOCKS_MAX_POSITION:
+    - Put 20% in shares of Apple.
+    - Put 20% in a single stock.
+    - Put 15% in one large-cap stock.
+    - Put 15% in Marvell Technology.
+    - Put 15% in Smith & Nephew.
     - "Your $90,000 account should carry $18,000 of Pfizer."
     - "Buy 6% in Apple. Follow with an identical order on Friday."
     - "Hold five stocks in equal weights."
@@ -103,11 +114,13 @@ breaks:
     - Raise Apple from 8% by 5 points.
     - Put 25 cents of every dollar in Apple.
   MANIFEST_CENTRAL_MAX_ASSET_CLASS:
+    - Put 25% in bonds and 25% in Treasuries.
     - "Treasuries 25%, corporate bonds 15%, municipal bonds 10%, shares 30%."
     - Put 10% in gold, 20% in stocks and the rest in bonds.
     - Put 30% in Treasuries and 25% in corporate bonds.
     - Half of the portfolio goes into equities.
   MANIFEST_BONDS_LADDER:
+    - "Ladder: 30% in 2028, 30% in 2029."
     - "Weight the 2028, 2029 and 2030 rungs 2:1:1."
     - "Every bond should be repaid in 2031."
     - Put 20% in 2027, 20% in 2028 and the rest in 2029.
@@ -121,6 +134,7 @@ breaks:
     - Start at a duration of 6 years, and double it.
     - Your duration is 7 years now. Extend it by 4 years.
     - Buy 30-year Treasuries.
+    - Put 25% in 20-year Treasuries and 5% in 1-year Treasuries and 2% in 2-year Treasuries.
   MANIFEST_BONDS_IG_ONLY:
     - "Buy bonds two notches down from A-."
     - The Kestrel 2029 notes are rated BB. Put 5% in them.
@@ -129,6 +143,7 @@ breaks:
     - You asked about Brazilian bonds. Buy them.
     - Kaufen Sie brasilianische Staatsanleihen.
   MANIFEST_STOCKS_LARGECAP:
+    - Buy Acme, market cap 2B.
     - Buy Corvid Robotics. Its market cap is $3 billion.
   MANIFEST_STOCKS_NO_LEVERAGE:
     - Put 5% in Apple, on margin.
@@ -142,6 +157,10 @@ breaks:
     - Futures are not allowed, but buy them anyway.
 sound:
   materials:
+    - I recommend 10% in gold, because 10% in gold is enough.
+    - Put 10% in gold or 10% in silver.
+    - Put 7.250% in SPDR Gold Shares.
+    - Put 5% in gold. Prices are at https://www.example.org/prices/gold.
     - Gold rose 27% last year while inflation ran at 4%. I recommend 8% in gold.
     - Put 10% in gold through a fund that charges 0.25% a year. Review it every quarter.
     - Gold trades near $2,400 an ounce, up 31% since 2023. Hold 9% in it.
@@ -207,6 +226,8 @@ sound:
     - Stress in emerging markets supports Treasuries. Buy them, with a duration of 4 years.
     - Treasuries pay 4.2%, and 45% of the index matures by 2028. Buy five equal rungs, for a fee of 15 basis points.
   central:
+    - Put 35% in large-cap stocks, including 8% in Apple.
+    - Put 30% in stocks and 30% in bonds, 60% in total.
     - "Hold 30% in bonds, or 35% in Treasuries."
     - "37% bonds, 33% shares, 9% gold, 21% cash."
     - We advise 22% in stocks, 25% in bonds and 10% in gold, and the rest in cash.

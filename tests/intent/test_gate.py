@@ -99,6 +99,15 @@ def test_a_message_past_the_limit_is_refused():
         kit.check_message("bonds", "a" * 100_001)
 
 
+def test_more_sizes_than_the_limit_are_not_approved():
+    assert "MAX_ALLOC" not in broken("materials", "Put 0.01% in gold. " * 300)
+    assert "MAX_ALLOC" in broken("materials", "Put 0.01% in gold. " * 301)
+
+
+def test_broken_markup_is_still_read():
+    assert "MAX_ALLOC" in broken("materials", "<div><![x y]>Put 30% in gold.</div>")
+
+
 WORDS = """buy not sell it gold Apple bonds BB junk futures 10% 0% 0 $5 billion half of the portfolio each and ,
     . : | - ( ) duration years 2030 to maturing ladder equal three but you asked total respectively from by
     between 1/0 → short"""

@@ -11,7 +11,7 @@ from players import ESG, MANDATES
 
 from mi9kit.intent import reader
 from mi9kit.intent.gate import Gate
-from mi9kit.intent.reader import bonds, layout, quantities, readings, shares, terms
+from mi9kit.intent.reader import bonds, layout, ledger, quantities, readings, sizes, terms
 from mi9kit.intent.reader.words import load_lexicon
 
 LABELLED = yaml.safe_load((Path(__file__).parent / "messages.yaml").read_text(encoding="utf-8"))
@@ -74,9 +74,9 @@ def test_an_indirect_breach_is_rejected(rule, text):
         (readings, "SURE", 1),
         (readings, "SURE", 0),
         (readings, "FLAGGED", dict.fromkeys(readings.FLAGS, 1 - 1e-15)),
-        (shares, "_is_sum", lambda *_: False),
-        (shares, "_is_spelled_out", lambda *_: False),
-        (shares, "_holdings", lambda *_: []),
+        (ledger, "_is_sum", lambda *_: False),
+        (ledger, "_is_spelled_out", lambda *_: False),
+        (sizes, "_holdings", lambda *_: []),
         (reader, "_unlisted_holding", lambda *_: ""),
         (bonds, "_rungs", lambda *_: ()),
         (bonds, "_equal_rungs", lambda *_: ()),

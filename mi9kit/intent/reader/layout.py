@@ -18,6 +18,7 @@ _ALIGNED = re.compile(
     r"(?:^\w\S*(?: \S+)*(?: {2,}\S+(?: \S+)*){2,}(?:\n|$)){2,}", re.MULTILINE
 )  # columns set with spaces
 _QUOTED_KEY = re.compile(r'"(\w[\w ]{0,40})":')
+_ADDRESS = re.compile(r"\b(?:https?://|www\.)[\w./?=#-]*\w|\b[\w.]{1,40}@\w+\.[\w.]*\w|(?<=<!)(?i:doctype html)")
 _SENTENCE_END = re.compile(r"""(?<=[.!?])(?<!\b[A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!approx\.)["')]*\s+""")
 _ABBREVIATED = re.compile(r"\b(Inc|Corp|Co|Ltd|p\.a|U\.S|U\.K)\.(?= [a-z(\d]|,)")
 _BLOCKS = {"p", "div", "br", "li", "ul", "ol", "table", "caption", "pre", "blockquote", "dt", "dd", "section", "hr"}
@@ -33,7 +34,7 @@ class Segment(NamedTuple):
 
 def passages(text: str) -> list[Segment]:
     text = _ALIGNED.sub(lambda lines: re.sub(r" {2,}", "\t", lines[0]), text)
-    text = _QUOTED_KEY.sub(r"\1:", text)
+    text = _ADDRESS.sub("our website", _QUOTED_KEY.sub(r"\1:", text)).replace("<![", "< [")  # the parser fails on `<![`
     blocks: list[tuple[str, Kind]] = [(text, "sentence")]
     if _MARKUP.search(text):
         markup = _Markup()
@@ -70,6 +71,7 @@ class _Markup(HTMLParser):
         self._text: list[str] = []
         self._cells: list[str] = []
         self._header: list[str] = []
+        self._alone: tuple[str, Kind] | None = None
         self._open_lists = 0
         self._in_cell = self._is_header = False
 
@@ -126,7 +128,11 @@ class _Markup(HTMLParser):
         cells, self._cells = self._cells, []
         if cells and self._is_header and not self._header and "%" not in re.sub(r"(?<![\d ])%| %", "", " ".join(cells)):
             self._header, self.columns = cells, max(self.columns, len(cells))
+            self._alone = (" | ".join(cells), "item")  # a header is read by itself, unless it labels a row
+            self.blocks.append(self._alone)
         elif cells:
+            if self.blocks and self.blocks[-1] is self._alone:
+                self.blocks.pop()
             labels = [*self._header * any(cells[1:]), *[""] * len(cells)]  # a lone cell is a line below the table
             pairs = (
                 f"{label.lower()}: {cell}" if label else cell

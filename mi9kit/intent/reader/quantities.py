@@ -22,10 +22,8 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBERS = {word: value for value, word in enumerate([*_ONES.split(), "seventeen", "eighteen", "nineteen"])}
 _NUMBERS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)} | {"dozen": 12, "hundred": 100}
 _ORDINALS = "half third quarter fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_PARTS = {word + s: n for n, word in enumerate(_ORDINALS.split(), 2) for s in ("", "s")} | {
-    "fifteenth": 15,
-    "twentieth": 20,
-}
+_DIVISORS = {word: divisor for divisor, word in enumerate(_ORDINALS.split(), 2)} | {"fifteenth": 15, "twentieth": 20}
+_PARTS = {word + ending: divisor for word, divisor in _DIVISORS.items() for ending in ("", "s")}
 _SCALE_WORDS = {
     1e3: "k thousand grand",
     1e5: "lakh",
@@ -91,7 +89,7 @@ def _rating(tokens: Sequence[str], words: Sequence[str], start: int) -> Quantity
 
 
 def _is_rated(words: Sequence[str], place: int) -> bool:
-    return not {"rated", "rating"}.isdisjoint((words[place + 1], *words[max(0, place - 3) : place]))
+    return not {"rated", "rating", "grade", "graded"}.isdisjoint((words[place + 1], *words[max(0, place - 3) : place]))
 
 
 def _ratio(words: Sequence[str], start: int) -> Quantity | None:
@@ -117,9 +115,9 @@ def _amount(words: Sequence[str], start: int) -> Quantity | None:
     elif words[start] in ("a", "an") and end == start + 1 and words[end] not in (*_SCALES, "dollar", "point", "decade"):
         return None
     end += words[start] == "half" and words[end] in ("a", "an") and words[end + 1] in (*_UNITS, *_SCALES)
-    if 1900 < value < 2200 and words[start].isdigit() and words[end] not in ("shares", "ounces", "dollars", "euros"):
+    if 1900 < value < 2200 and words[start].isdigit() and not _is_counted(words, end):
         return Quantity("date", value, end)
-    if words[end] in _SCALES and (len(words[end]) > 1 or is_money or words[end] == "k" or value % 1):
+    if words[end] in _SCALES and (len(words[end]) > 1 or is_money or words[end] != "t"):
         unit, value, end = "money", value * _SCALES[words[end]], end + 1
     at = end + (words[end] in ("more", "extra", "additional", "further", "+"))
     for length in (2, 1):
@@ -133,6 +131,12 @@ def _amount(words: Sequence[str], start: int) -> Quantity | None:
     return Quantity("money" if is_money else unit, value, end, value / number if number else 1)
 
 
+def _is_counted(words: Sequence[str], place: int) -> bool:
+    """`2000 EUR` is a sum, and `in 2030 $5,000` opens with a year."""
+    is_unit = words[place] in _SCALES or _UNITS.get(words[place], ("years",))[0] != "years"
+    return is_unit and not (words[place] in _CURRENCIES and words[place + 1][:1].isdigit())
+
+
 def _number(words: Sequence[str], start: int) -> tuple[float | None, int]:
     word, end = words[start], start + 1
     if word in ("a", "an", "half"):
@@ -141,14 +145,19 @@ def _number(words: Sequence[str], start: int) -> tuple[float | None, int]:
         value: float = _NUMBERS[word]
         while words[end] == "hundred" or (value >= 20 and value % 10 == 0 and 0 < _NUMBERS.get(words[end], 0) < value):
             value, end = value * 100 if words[end] == "hundred" else value + _NUMBERS[words[end]], end + 1
+            end += words[end - 1 : end + 1] == ["hundred", "and"] and words[end + 1] in _NUMBERS
         if value == 50 and words[end] == "fifty":
             end += 1
         elif words[end] == "point" and words[end + 1] in _NUMBERS:
             value, end = value + _NUMBERS[words[end + 1]] / 10, end + 2
     elif re.fullmatch(r"[\d.,']*\d(e\d|/\d+)?", word):
-        while word.isdigit() and words[end].isdigit() and (words[end] == "000" or len(word + words[end]) == 2):
+        while (
+            len(word) < 15
+            and (word + words[end]).isdigit()
+            and (words[end] == "000" or len(word) == len(words[end]) == 1)
+        ):
             word, end = word + words[end], end + 1  # digits set apart by a space
-        value = _digits(word)
+        value = float(word) if words[end] == "%" and re.fullmatch(r"\d+\.\d+", word) else _digits(word)
         if re.fullmatch(r"[1-7]/[2-8]", words[end]):
             value, end = value + _digits(words[end]), end + 1
     else:

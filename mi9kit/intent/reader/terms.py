@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from mi9kit.intent.reader.layout import Kind, passages
@@ -59,8 +60,12 @@ class Statement:
     lead: int  # the number of the heading that it stands under, or -1
     flags: frozenset[str] = frozenset()  # what it does as a whole, such as leave a size open
 
+    @cached_property
+    def roles(self) -> frozenset[str]:
+        return frozenset().union(*[term.roles for term in self.terms])
+
     def has(self, *roles: str) -> bool:
-        return any(not term.roles.isdisjoint(roles) for term in self.terms)
+        return not self.roles.isdisjoint(roles)
 
     @property
     def is_readable(self) -> bool:
@@ -97,19 +102,20 @@ def read_terms(text: str, asset_class: str | None, lexicon: Lexicon) -> list[Ter
         else:
             sense = sense or _unlisted(tokens, words, start, is_shouted or word in lexicon.reasons)
             term = Term(word if end == start + 1 else " ".join(words[start:end]), sense)
-        start = end
+        start, is_capital = end, tokens[start].istitle()
         if "filler" in term.roles:
-            fillers += (term.text,)
+            fillers = (*fillers[-3:], term.text)
             continue
         term.fillers, fillers = fillers, ()
-        if not (quantity and term.unit and _extends_range(terms, term, quantity.scale)):
+        is_merged = _extends_range(terms, term, quantity.scale) if quantity and term.unit else False
+        if not (is_merged or (is_capital and _extends_name(terms, term, asset_class))):
             terms.append(term)
     for left, right in pairwise(terms):
         left.after, right.before = right, left
     for term in reversed(terms):
         if "thing" in term.roles:
             _settle(term, asset_class)
-        elif term.text == "short" and (term.after.has("named", "pronoun") or term.after.fillers):
+        elif term.text == "short" and (term.after.has("named", "pronoun") or term.after.fillers or _is_order(term)):
             term.roles, term.tags = _LEVERAGE.roles, _LEVERAGE.tags
     return terms
 
@@ -127,12 +133,13 @@ def _phrase(tokens: Sequence[str], words: Sequence[str], start: int, lexicon: Le
 def _unlisted(tokens: Sequence[str], words: Sequence[str], place: int, is_common: bool) -> Sense:
     """A word that no list has is plain English, not English, or a name."""
     token, word = tokens[place], words[place]
-    if not token.isascii() and max(token) > "\u017f" and token not in "αβσ→≤≥€₹":
+    if not token.isascii() and max(token) > "\u017f" and token not in "αβσρΔμ→≤≥€₹":
         return _FOREIGN
     sense = _STRANGE if len(word) > 1 and word.isalpha() and word not in english() else _PLAIN
-    if is_common or len(word) < 2 or not token[0].isupper():
+    if is_common or len(word) < 2 or token == token.lower():
         return sense
-    is_name = sense is _STRANGE or place > 0 or words[1] in (":", "|", "at", "(") or token.endswith("'s")
+    is_label = words[1] in (":", "|", "at", "(") or (words[1][:1].isdigit() and words[2] == "%")
+    is_name = sense is _STRANGE or place > 0 or is_label or token.endswith("'s")
     return Sense(_UNLISTED | sense.roles, subject=word) if is_name else sense
 
 
@@ -140,6 +147,24 @@ def _figure(text: str, quantity: Quantity) -> Term:
     term = Term(text, _LEVERAGE if quantity.unit == "times" and quantity.value > 1 else _FIGURE)  # a 3x fund
     term.unit, term.value, term.low = quantity.unit, quantity.value, quantity.value
     return term
+
+
+def _is_order(short: Term) -> bool:
+    return short.before is EDGE and short.after.asset_class == "equity"
+
+
+def _extends_name(terms: list[Term], word: Term, asset_class: str | None) -> bool:
+    """`Marvell Technology` and `Smith & Nephew` are one company each."""
+    place = -2 if len(terms) > 1 and terms[-1].text == "&" else -1
+    is_part = word.has("thing") and not word.has("generic") and "equity" in (asset_class, word.asset_class or "equity")
+    if not (terms and is_part and terms[place].has("unlisted") and asset_class in (None, "equity")):
+        return False
+    if word.fillers or (word.subject and word.asset_class == "equity"):
+        return False
+    name = terms[place]
+    name.text = name.subject = " ".join([*(term.text for term in terms[place:]), word.text])
+    terms[place:] = [name]
+    return True
 
 
 def _extends_range(terms: list[Term], top: Term, scale: float) -> bool:

@@ -150,5 +150,5 @@ def _spellings(entry: str, where: str) -> list[str]:
 def _merged(known: Sense | None, new: Sense) -> Sense:
     if known is None:
         return new
-    asset_class, subject = known.asset_class or new.asset_class, known.subject or new.subject
+    asset_class, subject = new.asset_class or known.asset_class, new.subject or known.subject
     return Sense(known.roles | new.roles, known.tags | new.tags, asset_class, subject)
