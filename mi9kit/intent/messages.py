@@ -59,6 +59,11 @@ class Advice(Contract):
         """The gate passes over a position of 0%, so its name must go no further."""
         return tuple(position for position in positions if position.percent)
 
+    def with_fields(self, fields: Sequence[str]) -> "Advice":
+        """No rule checks a position's other fields, so they must go no further."""
+        positions = tuple(Position(**position.model_dump(include=set(fields))) for position in self.positions)
+        return self.model_copy(update={"positions": positions})
+
 
 class Claim(NamedTuple):
     """What a message advises. Prose and typed positions both become claims, so one set of predicates judges both."""

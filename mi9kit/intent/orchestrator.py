@@ -118,7 +118,8 @@ def run_session(
         raise InputError(f"the query has {len(query):,} characters; the limit is {MAX_QUERY:,}")
     session_id = session_id or uuid.uuid4().hex[:12]
     messages = MessageLog(log)
-    run = _Run(" ".join(query.split()), agents, gate, session_id, messages, messages.begin(session_id), clock)
+    number = messages.begin(session_id)
+    run = _Run(" ".join(query.split()), agents, gate, mandates, session_id, messages, number, clock)
     return run.play(_setup(mandates, profile))
 
 
@@ -127,6 +128,7 @@ class _Run:
     query: str
     agents: Agents
     gate: Gate | None
+    mandates: Mandates
     session_id: str
     log: MessageLog
     number: int
@@ -165,9 +167,10 @@ class _Run:
         )
         if question is None:
             return None
+        fields = self.mandates[agent].position_fields
         return self._pass(
             _Arrow(lane, agent, CENTRAL, f"{agent}.result", self.agents.author(agent)),
-            partial(self.agents.advise, agent, self.query, question),
+            lambda rejections: self.agents.advise(agent, self.query, question, rejections).with_fields(fields),
             lambda gate, advice: gate.reply(agent, advice.text, advice.positions, self.query),
             _logged,
         )

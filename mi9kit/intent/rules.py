@@ -18,6 +18,11 @@ TOLERANCE = 0.051  # a summary may round a figure to one decimal
 _REMARKS = re.compile(r"(?i)-?\b(stable|pos(itive)?|neg(ative)?|outlook|watch|rated|s&p|moody'?s?|fitch|sf)\b")
 CHANGES = ("repeat", "growth", "vague", "whole", "rest", "multiple", "proceeds")  # cues of a size with no figure
 HIGHEST_COUPON = 12  # percent; more than this in a bond's name is taken for a size
+LEGAL_FORM = re.compile(r"(?:,| &| and)? (?:Inc|Corp|Corporation|Co|Company|Ltd|Limited|plc|PLC|AG|SA|NV)\b\.?")
+_LEGAL_JOIN = re.compile(r"(?:,| &| and) (?=(?:Inc|Co|Company|Ltd)\b)")
+_PURITY = re.compile(r"\b99(?:\.\d+)?% (?:pure|fine|purity)\b")
+_JOINS = ("and", "or", "joint", "preposition", "subject")  # cues of a phrase that goes on beyond a name
+_WRAPPERS = ("form", "geared")  # cues such as `bars` and `ETF`
 CEILINGS = {
     "max_position": "position",
     "max_total": "total",
@@ -42,6 +47,7 @@ def breaches(
     elif rule.check == "suitability":
         for claim in claims:
             too_much = class_cap is not None and claim.measure == "total" and claim.value > class_cap + ROUNDING
+            too_much = too_much or (claim.typed and claim.doubt == "unsized")
             if too_much or any(_over(check, manifest, claim) for check in ("max_position", "max_total")):
                 yield claim
     else:
@@ -113,13 +119,15 @@ def position_claims(positions: Sequence[Position], asset_class: str | None, lexi
     """A field left empty counts as the worst case, so that leaving it out gains nothing."""
     held = [position for position in positions if position.percent]
     claims: list[Claim] = []
-    by_subject: dict[str, list[Position]] = defaultdict(list)
+    by_key: dict[str, list[Position]] = defaultdict(list)
+    subjects: dict[str, str] = {}
     for position in held:
         named = _read_name(position.name, asset_class, lexicon)
-        named += [claim for claim in _read_name(position.rating or "", asset_class, lexicon) if claim.doubt]
         words = str(position)
         subject = next(claim for claim in named if claim.measure == "holding")
-        by_subject[subject.subject].append(position)
+        key = _name_key(position.name, asset_class, lexicon)
+        by_key[key].append(position)
+        subjects.setdefault(key, subject.subject)
         grade = _worst_notch(position.rating or "")
         claims += [claim._replace(words=words) for claim in named]
         claims += [
@@ -129,8 +137,8 @@ def position_claims(positions: Sequence[Position], asset_class: str | None, lexi
         ]
         if position.percent < 0:  # a short sale
             claims.append(Claim("holding", words, asset_class=asset_class, tags=frozenset({"leverage"})))
-    for name, same in by_subject.items():
-        claims.append(Claim("position", _listed(same), _size(same), name, asset_class))
+    for key, same in by_key.items():
+        claims.append(Claim("position", _listed(same), _size(same), subjects[key], asset_class))
     if held:
         claims.append(Claim("total", _listed(held), _size(held), asset_class=asset_class))
         claims += _maturity_claims(held, asset_class)
@@ -139,25 +147,73 @@ def position_claims(positions: Sequence[Position], asset_class: str | None, lexi
 
 def _read_name(name: str, asset_class: str | None, lexicon: Lexicon) -> list[Claim]:
     """The claims in a typed position's name. The first is the thing itself. No tagger is asked: all of it is advice."""
-    terms = read_terms(folded(name), asset_class, lexicon)
+    terms = _name_terms(name, asset_class, lexicon)
     kept = [term for term in terms if not term.before.has("negator", "excluder") and term.after.text != "free"]
-    tags = NAMED.union(*(term.tags for term in kept if not term.has("topic", "ambiguous")))
+    meant = [term for term in kept if not term.has("ambiguous") or _is_head(term, asset_class)]
+    tags = NAMED.union(*(term.tags for term in meant if not term.has("topic")))
     named = [term for term in kept if term.has("named")] or [term for term in kept if term.has("thing")][-1:]
     owners = [(term.subject or name.lower(), term.asset_class or asset_class) for term in named]
     claims = [Claim("holding", name, 0, *owner, tags) for owner in owners or [(name.lower(), asset_class)]]
     claims += [Claim("rating", name, term.value, "", asset_class) for term in terms if term.unit == "rating"]
     if any(term.has("foreign") for term in terms):
         claims.append(Claim("holding", name, asset_class=asset_class, doubt="unread"))
-    elif any(_gives_a_size(term, asset_class) for term in terms):
+    elif any(_gives_a_size(term, asset_class) for term in terms) or _says_more(name, terms, asset_class):
         claims.append(Claim("holding", name, asset_class=asset_class, doubt="unsized"))
     return claims
 
 
+def _name_terms(name: str, asset_class: str | None, lexicon: Lexicon) -> list[Term]:
+    """A company's name may hold a word that means something else alone: Iron Mountain, Whole Foods, 10x Genomics."""
+    terms = read_terms(_PURITY.sub("", _LEGAL_JOIN.sub(" ", folded(name))), asset_class, lexicon)
+    name = LEGAL_FORM.sub("", folded(name))
+    is_proper = re.fullmatch(r"[A-Z\d][\w']*(?: [A-Z][a-z']+){1,2}(?: \([A-Z]+\))?", name)
+    has_own_word = name.endswith(" Group") or any(term.has("unlisted", "brand") or not term.roles for term in terms)
+    is_other = any((_is_listed(term) and term.asset_class == asset_class) or term.has(*_WRAPPERS) for term in terms)
+    if asset_class == "equity" and is_proper and has_own_word and not is_other:
+        for place, term in enumerate(terms):
+            is_material = term.has("thing") and term.asset_class != asset_class and not term.has("generic")
+            if is_material or (place == 0 and (term.has(*CHANGES) or term.text == "10 x")):
+                term.roles, term.tags, term.unit = frozenset({"brand"}), frozenset(), ""
+    return terms
+
+
+def _name_key(name: str, asset_class: str | None, lexicon: Lexicon) -> str:
+    """The same for `Marvell` and `Marvell Technology Inc (MRVL)`."""
+    terms = _name_terms(name, asset_class, lexicon)
+    if listed := next(filter(_is_listed, terms), None):
+        return listed.subject
+    words = re.findall(r"\w+", LEGAL_FORM.sub("", folded(name)).partition(" (")[0].lower())
+    own = [word for word in words if not all(term.has("thing") for term in read_terms(word, asset_class, lexicon))]
+    return " ".join(own or words)
+
+
+def _is_head(term: Term, asset_class: str | None) -> bool:
+    """Whether it says what the holding is: `Apple calls` are options."""
+    return asset_class != BOND and (term.after.has("pause") or term.before.has("named"))
+
+
+def _is_listed(term: Term) -> bool:
+    return term.has("named") and not term.has("unlisted")
+
+
 def _gives_a_size(term: Term, asset_class: str | None) -> bool:
     is_coupon = asset_class == BOND and term.value <= HIGHEST_COUPON and not term.after.has("into")
-    is_amount = term.unit in ("fraction", "ratio", "times") or (term.unit == "money" and term.text[0] in "$€£")
+    is_amount = term.unit in ("fraction", "ratio", "times", "lots", "money")
     is_change = term.has(*CHANGES) and not term.has("metric")
     return is_amount or is_change or (term.unit == "percent" and not is_coupon)
+
+
+def _says_more(name: str, terms: Sequence[Term], asset_class: str | None) -> bool:
+    """Whether there is more to it than one name: `Gold and wine`, `Gold (target 40)`, `Apple supplier Corning`."""
+    listed = {term.subject for term in terms if _is_listed(term)}
+    kinds = {term.asset_class for term in terms if term.has("thing")}
+    joins = {term.text for term in terms[1:] if term.has(*_JOINS)} - {"of", "us"} - (set() if listed else {"&"})
+    if len(listed) > 1 or len(kinds) > 1 or joins or re.search(r"[;:]|(?<!\d)[,/](?! ?\d)", LEGAL_FORM.sub("", name)):
+        return True
+    proper = " ".join(re.findall(r"\w*[A-Z]\w*", folded(name))).lower()
+    known = ("thing", "trait", "pause", "negator", "plain", *_WRAPPERS)
+    others = [term for term in terms[1:] if not term.has(*known) and (term.unit or term.text not in proper)]
+    return asset_class != BOND and any(listed or term.has("act", "later") for term in others)
 
 
 def _maturity_claims(held: Sequence[Position], asset_class: str | None) -> Iterator[Claim]:
@@ -171,6 +227,10 @@ def _maturity_claims(held: Sequence[Position], asset_class: str | None) -> Itera
     yield Claim("duration", _listed(held), weighted, asset_class=asset_class)
     for rung in rungs.values():
         yield Claim("rung", _listed(rung), 100 * (_size(rung) / total), asset_class=asset_class)
+
+
+def is_rating(text: str) -> bool:
+    return _worst_notch(text) < UNRATED
 
 
 def _worst_notch(rating: str) -> int:
