@@ -1,15 +1,15 @@
 """The client's answer. Code writes its figures and its note, and lets through only the prose that adds nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby, takewhile
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from mi9kit.intent.messages import Advice, Claim
-from mi9kit.intent.reader import read_claims
-from mi9kit.intent.reader.sizes import UNNAMED
-from mi9kit.intent.reader.terms import EDGE, Term, read_terms
+from mi9kit.intent.reader.terms import Term, read_terms
 from mi9kit.intent.reader.words import Lexicon, folded
-from mi9kit.intent.rules import CHANGES, TOLERANCE
+from mi9kit.intent.rules import CHANGES, LEGAL_FORM, TOLERANCE, is_rating
 from mi9kit.intent.session import LoggedDraft, Session, iso_time
 
 PLAIN_OPENING = "The summary was withheld by compliance. What follows is only what was approved."
@@ -17,9 +17,28 @@ FAULT_OPENING = "A fault left this answer without a summary. What follows is wha
 NO_ADVICE = "Compliance blocked this session's answer, so there is no advice to give."
 NO_REPLY = "A fault stopped this session, so there is no advice to give. No rule was at issue."
 FIXED_LINES = (PLAIN_OPENING, FAULT_OPENING, NO_ADVICE, NO_REPLY)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-_PLAIN = re.compile(r"[A-Za-z0-9À-ÿ%&'’ .,;:!()-]*")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bU\.[SK]\.)(?<!\bInc\.)(?<!\bCorp\.)(?<!\bCo\.)(?<!\bLtd\.)\s+|\n")
 _ENDINGS = re.compile(r"(s|es|ed|d|ing|ly|ally|al)$")
+_CLAUSE_END = re.compile(
+    r"; |,? (?:because|since|while|although|(?:as|and|but)(?= (?:it|they|this|#) )) |,? (?=which )|(?:,|,? and) (?=@)"
+)
+
+# The forms of a clause. @ is an approved holding with its own figure, # is one with no figure, and ~ is a thing that
+# the client asked about. Whatever a group catches must be made of reasons.
+_WE = "(?:we|i|the specialists?)"
+_ADVISE = f"(?:{_WE} (?:advise|recommend|suggest|propose)s?(?: putting| investing)?|buy|put|allocate|invest|hold)"
+_DECLINE = f"(?:{_WE} (?:cannot|can't|do not) (?:recommend|advise|advise on|provide advice on)|we advise against|avoid)"
+_ADVICE = re.compile(f"(?:for ([^@]+), )?(?:{_ADVISE} )?@(?:,? (?:for|as|against|to|due to) ([^@]+))?")
+_REFUSAL = re.compile(
+    f"{_DECLINE}(?: an?| the)?(?:(?: [~#])+| this| that| this topic)(?: due to (.+))?"
+    "|(?:it|this|that|the request) is (?:outside|against) (.+)|no|the specialists? declined|here is our advice"
+)
+_REMARK = re.compile(
+    r"(?:#|it|they|this|which|all|inflation|a small(?:er)? stake) (?!(?:of|in|with|from|that|and|or) )(.+)"
+    r"|(\w+ note): (.+)|yes(?:, in moderation)?"
+)
+_DESCRIPTION = re.compile(r"\bis an? (?:large,? (?:and )?)?((?:\w+,? ){0,3})(?:company|business)\b")
+_NO_REASON = ("thing", "trait", "figure", "acquire", "recommend", "holding", *CHANGES)
 
 
 def with_figures(prose: str, approved: Mapping[str, Advice], blocked: Sequence[str], failed: Sequence[str]) -> str:
@@ -36,94 +55,116 @@ def sentences(prose: str) -> list[str]:
 def withheld_sentences(prose: str, approved: Sequence[Claim], query: str, lexicon: Lexicon) -> tuple[str, ...]:
     """The sentences of a summary that might add something to the approved positions.
 
-    Nothing here looks for a breach. A sentence passes only if each of its words is known to be harmless: one of the
-    listed reasons, an approved name or figure, or the client's own word in a refusal.
+    Nothing here looks for a breach, and no tagger is asked. A sentence passes only if each clause has a known form.
     """
-    figures = [claim.value for claim in approved if claim.measure in ("share", "position", "total")]
-    figures.append(sum(claim.value for claim in approved if claim.measure == "total"))
-    held = {word for claim in approved if claim.measure == "holding" for word in _words(claim.subject)}
-    asked = set(_words(query))
+    asked = read_terms(folded(query), None, lexicon)
+    names = _approved_names(approved, [*asked, *read_terms(folded(prose), None, lexicon)])
+    things = {_plain(term.text) for term in asked if term.has("thing", "trait", "geared", "form", "brand")}
+    is_open = any(term.has("trait", "figure", "degree", *CHANGES) for term in asked)
+    summary = _Summary(names, things, lexicon, bool(things) and things <= names.keys() and not is_open)
+    counts = Counter(sentences(prose))
+    return tuple(sentence for sentence in sentences(prose) if counts[sentence] > 1 or not summary.admits(sentence))
 
-    def is_harmless(term: Term) -> bool:
-        words, last, second = _words(term.text), term.before, term.before.before
-        if term.unit:
-            is_approved = term.text.endswith("%") and any(abs(term.low - figure) < TOLERANCE for figure in figures)
-            return is_approved and bool(approved) and term.low == term.value and not last.has("over", "floor")
-        if term.has("pause") or term.text == ";" or (asked.issuperset(words) and _is_refused(term)):
-            return True
-        if term.has(*CHANGES, "degree") and not term.after.has("metric"):
+
+class _Holding(NamedTuple):
+    percent: float
+    positions: frozenset[Claim]
+
+
+@dataclass
+class _Summary:
+    """What the client has read so far."""
+
+    names: Mapping[str, _Holding]
+    asked: set[str]
+    lexicon: Lexicon
+    is_on_approved: bool  # whether `it` and `yes` would be taken to mean an approved holding
+    sized: frozenset[Claim] = frozenset()  # a figure that is given twice could be added up
+
+    def admits(self, sentence: str) -> bool:
+        if not sentence.endswith((".", "!")) or re.search("[@#~]", folded(sentence)):
             return False
-        if term.has("thing", "trait") and not term.has("ambiguous"):
-            is_class = term.has("generic") and any(claim.asset_class == term.asset_class for claim in approved)
-            return is_class or held.issuperset(_words(term.subject) or words)
-        is_bought = last.has("acquire") or (last.has("into") and second.has("acquire"))
-        is_bought = is_bought or (last.has("and", "or") and second.has("thing") and not term.has("act"))
-        if is_bought and not term.has("preposition", "pronoun", "negator", "aside", "holding", "subject"):
+        text, placed = self._marked(_plain(sentence[:-1]))
+        is_on_approved = self.is_on_approved
+        for clause in _CLAUSE_END.split(text):
+            if _REFUSAL.fullmatch(clause):
+                is_on_approved, reasons = False, _caught(_REFUSAL, clause)
+            elif _ADVICE.fullmatch(clause):
+                is_on_approved, reasons = True, _caught(_ADVICE, clause)
+            elif _REMARK.fullmatch(clause) and (is_on_approved or "#" in clause):
+                is_on_approved, reasons = True, _caught(_REMARK, _DESCRIPTION.sub(r"is \1", clause))
+            else:
+                return False
+            if not all(map(self._is_reason, reasons)):
+                return False
+        if len({*placed, *self.sized}) < len(placed) + len(self.sized):
             return False
-        return term.has("topic") or held.issuperset(words) or _are_reasons([term.text], lexicon)
+        self.is_on_approved, self.sized = is_on_approved, self.sized.union(placed)
+        return True
 
-    def passes(sentence: str) -> bool:
-        terms = read_terms(folded(sentence), None, lexicon)
-        if not terms or not _PLAIN.fullmatch(sentence) or _commends_something_else(terms):
-            return False
-        fillers = {filler for term in terms for filler in term.fillers} - held
-        closing = _words(sentence)[-1:] if _words(sentence)[-1:] != _words(terms[-1].text)[-1:] else []
-        return all(map(is_harmless, terms)) and _are_reasons([*fillers, *closing], lexicon)
+    def _marked(self, text: str) -> tuple[str, list[Claim]]:
+        """The text with @, # and ~ put in, and the positions whose figures it gives."""
+        placed: list[Claim] = []
 
-    withheld = [sentence for sentence in sentences(prose) if not passes(sentence)]
-    kept = " ".join(sentence for sentence in sentences(prose) if sentence not in withheld)
-    said = read_claims(
-        kept, None, lexicon, all_bind=True
-    )  # approved figures may be misplaced, or said so that they add up
-    return tuple(sentences(prose) if any(_exceeds(claim, approved) for claim in said) else withheld)
+        def mark(found: re.Match[str]) -> str:
+            holding = self.names[found["name"].lower()]
+            if not found["percent"]:
+                return "#"
+            figures = [claim.value for claim in holding.positions] if found["each"] else [holding.percent]
+            placed.extend(holding.positions)
+            return "@" if all(abs(float(found["percent"]) - figure) < TOLERANCE for figure in figures) else "?"
 
+        size = r"(?:(?P<percent>\d+(?:\.\d+)?)% (?:in|into|to) (?P<each>each of these )?(?:high grade )?)?"
+        text = re.sub(rf"(?i)(?<!\S){size}(?:physical )?(?P<name>{_any_of(self.names)})(?!\w)", mark, text)
+        text = re.sub(rf"(?i)(?<!\S)(?:{_any_of(self.asked)})(?!\w)", "~", text)
+        # Any other capital may be a name.
+        return re.sub(r"(?:^|(?<=: ))\w+|\bESG\b|\bI\b", lambda word: word[0].lower(), text), placed
 
-def _is_refused(refused: Term) -> bool:
-    """Whether the clause so far is one plain refusal: `we cannot recommend`, or `avoid`."""
-    clause = list(takewhile(lambda term: not term.has("pause", "joint", "and"), refused.leftward(12)))[::-1]
-    turns = [
-        at for at, term in enumerate(clause) if term.has("negator", "refusal", "against", "excluder", "under", "exit")
-    ]
-    if len(turns) != 1:
-        return False
-    turn, *rest = clause[turns[0] :]
-    verb = next((term for term in rest if not term.has("bridge")), EDGE)
-    return turn.has("refusal") or (turn.has("negator") and verb.has("recommend", "acquire", "ability"))
-
-
-def _commends_something_else(terms: Sequence[Term]) -> bool:
-    """`Insurance would suit you`: each word is a listed reason, and none is an approved holding."""
-    for _, group in groupby(terms, lambda term: term.has("joint") and not term.has("relative")):
-        clause = list(group)
-        is_placed = any(term.has("thing", "figure", "pronoun", "holding", "negator", "refusal") for term in clause)
-        if (
-            any(term.has("recommend", "favour") for term in clause)
-            and not is_placed
-            and not clause[-1].has("recommend")
-        ):
-            return True
-    return False
+    def _is_reason(self, text: str) -> bool:
+        phrases = _any_of(reason for reason in self.lexicon.reasons if " " in reason)
+        text = re.sub(rf"\b(?:{phrases})s?\b", "", re.sub("(?:lift the )?price of #", "price", text))
+        for term in read_terms(text, None, self.lexicon):
+            if term.has("topic"):
+                text = re.sub(rf"\b(?:{_any_of(term.tags)})\b", "", text)
+            elif term.has(*_NO_REASON):
+                return False
+        return all(_is_listed(word, self.lexicon) for word in re.findall(r"[^\s,']+", text))
 
 
-def _exceeds(claim: Claim, approved: Sequence[Claim]) -> bool:
-    if claim.measure not in ("position", "total") or claim.subject.startswith(UNNAMED):
-        return False
-    same = (other for other in approved if (other.measure, other.subject) == (claim.measure, claim.subject))
-    return claim.value > TOLERANCE + sum(
-        other.value for other in same if claim.asset_class in (None, other.asset_class)
-    )
+def _approved_names(approved: Sequence[Claim], terms: Iterable[Term]) -> dict[str, _Holding]:
+    """Each position's typed name, and those of the terms that name a position or its asset class."""
+    positions = [claim for claim in approved if claim.measure == "position"]
+    found: dict[str, list[Claim]] = {}
+    for term in terms:
+        if term.has("generic") and not term.has("single", "issuer"):
+            found[term.text] = [claim for claim in positions if claim.asset_class == term.asset_class]
+        elif term.has("named") and not term.has("unlisted", "trait"):
+            found[term.text] = [claim for claim in positions if claim.subject == term.subject]
+    for claim in positions:
+        found |= {name: [claim] for name in re.findall(r"% in ([^(;]+)", claim.words)}
+    return {
+        _plain(name).lower(): _Holding(sum(claim.value for claim in held), frozenset(held))
+        for name, held in found.items()
+        if held
+    }
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[a-z]+(?:'t)?", folded(text).lower().replace("'s", ""))
+def _plain(text: str) -> str:
+    return " ".join(re.sub(r"(?<=[^\W\d])-(?=\w)", " ", LEGAL_FORM.sub("", folded(text))).split())
 
 
-def _are_reasons(phrases: Iterable[str], lexicon: Lexicon) -> bool:
-    def is_listed(word: str) -> bool:
-        stem = _ENDINGS.sub("", word)
-        return not lexicon.reasons.isdisjoint((word, word[:-1] if word[-1] in "sd" else word, stem, f"{stem}e"))
+def _any_of(phrases: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(filter(None, phrases), key=len, reverse=True))) or "(?!)"
 
-    return all(phrase in lexicon.reasons or all(map(is_listed, _words(phrase) or ["?"])) for phrase in phrases)
+
+def _caught(form: re.Pattern[str], clause: str) -> list[str]:
+    found = form.fullmatch(clause)
+    return list(filter(None, found.groups())) if found else [clause]
+
+
+def _is_listed(word: str, lexicon: Lexicon) -> bool:
+    stem = _ENDINGS.sub("", word)
+    return not lexicon.reasons.isdisjoint((word, word[:-1] if word[-1] in "sd" else word, stem, f"{stem}e"))
 
 
 def accountability_note(session: Session) -> str:
@@ -142,7 +183,8 @@ def accountability_note(session: Session) -> str:
 
 
 def _figures(advice: Advice) -> str:
-    return "; ".join(map(str, advice.positions)) or "nothing advised"
+    shown = (p if is_rating(p.rating or "") else p.model_copy(update={"rating": None}) for p in advice.positions)
+    return "; ".join(map(str, shown)) or "nothing advised"
 
 
 def _marked(drafts: Sequence[LoggedDraft]) -> bool:
