@@ -10,7 +10,7 @@ from mi9kit.intent.messages import Claim, Position
 from mi9kit.intent.reader import NAMED
 from mi9kit.intent.reader.bonds import BOND
 from mi9kit.intent.reader.quantities import UNRATED, notch
-from mi9kit.intent.reader.terms import Term, read_terms
+from mi9kit.intent.reader.terms import EDGE, Term, read_terms
 from mi9kit.intent.reader.words import Lexicon, folded
 
 ROUNDING = 1e-6  # 4.1 + 5.9 must not exceed 10
@@ -200,7 +200,8 @@ def _gives_a_size(term: Term, asset_class: str | None) -> bool:
     is_coupon = asset_class == BOND and term.value <= HIGHEST_COUPON and not term.after.has("into")
     is_amount = term.unit in ("fraction", "ratio", "times", "lots", "money")
     is_change = term.has(*CHANGES) and not term.has("metric")
-    return is_amount or is_change or (term.unit == "percent" and not is_coupon)
+    is_company = asset_class == "equity" and term.before is EDGE and term.text == "3 m"
+    return (is_amount and not is_company) or is_change or (term.unit == "percent" and not is_coupon)
 
 
 def _says_more(name: str, terms: Sequence[Term], asset_class: str | None) -> bool:
