@@ -39,7 +39,8 @@ classes:
       duke energy = DUK, southern company = SO, exelon = EXC, thermo fisher = TMO, amgen, medtronic, linde, uber,
       palantir, airbnb, shopify, micron, applied materials, waste management, newmont, barrick = barrick gold,
       nestle = nestlé, novartis, roche, novo nordisk, asml, SAP, siemens, lvmh, unilever, BP, astrazeneca, hsbc, toyota,
-      sony, samsung, tsmc = taiwan semiconductor, alibaba, tencent, rio tinto, bhp
+      sony, samsung, tsmc = taiwan semiconductor, alibaba, tencent, rio tinto, bhp,
+      us steel = united states steel
   bond:
     groups: >
       bond(|s), treasur(y|ies|ys), t (bill|bills|note|notes|bond|bonds), treasury bills, notes, treasury note, gilt(|s),
@@ -665,33 +666,28 @@ cues:
     the same (shares|stock|company|way|period|reason|thing|fund|issuer|as before), more of the same,
     as much as it (did|does|ever), the whole (reason|point|idea|story|thing)
 
-# The only words, beside topics and the names and figures of approved positions, in which a summary reaches a client.
-# Endings such as -s, -ed, -ing and -ly come free. List nothing that can name a holding, an amount or a point in time.
+# The only words, beside a topic's own name, in which a summary gives a client its reasons. Endings such as -s, -ed, -ing
+# and -ly come free. List nothing that can give an order, or name a holding, an amount or a point in time.
 reasons: >
-  a, about, according, account, across, advice, advise, adviser, against, aim, all, allocate, allocation, allow, also,
-  although, an, and, answer, appropriate, approve, approach, are, as, ask, asset, at, attractive, avoid, back,
-  balance sheet, balanced, balances, base, be, because, been, benefit, between, block, brand, broad, business, but, buy,
-  by, can, cannot, can't, capital, care, cash flow, cause, caution, cautious, chain, choice, client, company,
-  compliance, compliant, comply, concentration, concern, condition, conservative, consider, consistent, constraint,
-  consult, cost, could, credit, culture, currency, cushion, customer, data, decline, defence, defense, defensive,
-  demand, dependable, despite, diversification, diversified, diversifies, diversify, dividend, do, does, downturn, due,
-  durable, duration, earn, earnings, economic, economy, effective, energy use, ensure, erode, erodes cash, erosion,
-  especially, established, exceed, expect, exposure, fall, fee, financial, fit, flag, fluctuate, for, from, gain, give,
-  goal, good, grade, growth, guard, had, has, have, haven, health, healthy, hedge, help, here, high, historical,
-  history, hold, holding, horizon, how, however, i, impact, important, improve, in, income, innovation, instead,
-  insurance, interest, into, invest, investment, investor, is, issue, it, its, keep, known, labor, labour, ladder,
-  large, lead, leader, legal, less, lift, like, limit, liquid, liquidity, long, lose, loss, low, lower, loyal, maintain,
-  make, manage, management, mandate, market, maturities, maturity, may, meet, might, minor, mitigate, mix, moderate,
-  moderation, modest, monitor, must, need, no, not, note, objective, of, offer, offset, on, only, opportunity, or, our,
-  outlook, outside, over time, packaging, pass, pay, performance, physical, plan, please, policy, portfolio, position,
-  positive, potential, power, practice, predictable, preservation, preserve, price, pricing, privacy, product, profile,
-  profit, profitable, propose, prospect, protect, protection, provide, prudent, put, quality, question, rate, rating,
-  reason, recommend, recommendation, record, reduce, regular, regulation, regulatory, reject, reliable, remain, request,
-  resilience, resilient, resist, restriction, retirement, return, revenue, review, risk, risky, robust, rule, rung, s,
-  safe, safer, safety, sales, scope, screen, secure, security, see, serve, service, short, shorter, should, since,
-  small, smaller, so, social, solid, some, build, each of these, each of them, sound, specialist, spread, stability,
-  stable, stake, steadier, steady, storage, store, strategy, strength, strong, such, suggest, suit, suitable, summary,
-  supplier, supply, support, swing, tend, term, than, thank, that, the, their, therefore, these, they, this, those,
-  though, through, to, tolerance, too, topic, track, traditional, typical, uncertain, uncertainty, under, unsuitable,
-  us, valuation, value, volatile, volatility, was, waste, we, weak, wealth, well, were, what, when, which, while, whose,
-  why, wide, will, with, within, without, would, yes, yield, you, your, equal rungs, in each, each of, hold up
+  a, about, according, across, adviser, against, aim, an, and, answer, approach, appropriate, approve, are, as, ask,
+  asset, at, balance sheet, balanced, balances, be, been, benefit, brand, but, by, can, care, cash flow, cause, caution,
+  cautious, chain, climate, compliance, compliant, comply, concern, condition, conservative, consistent, consult, cost,
+  cost of living, could, culture, cushion, customer, decline, defensive, demand, dependable, diversification,
+  diversified, diversifies, diversifies your portfolio, diversify, diversify your portfolio, dividend, do, does,
+  downturn, due, durable, earn, earnings, economic, economy, effective, emission, ensure, environmental, erode,
+  erodes cash, erosion, especially, established, ethical, expect, fall, fee, financial, fit, flag, fluctuate, for, from,
+  gain, give, goal, good, governance, growth, guard, had, has, have, haven, healthy, hedge, help, here, high,
+  historical, history, hold up, holds its value, horizon, how, human rights, impact, important, improve, in, income,
+  inflation, innovation, interest, investor, is, issue, its, keep, keeps its value, known, labor, labor practices,
+  labour, labour practices, leader, legal, less, lift, liquid, liquidity, long term, lose, loss, low, lower, loyal,
+  maintain, make, manage, management, mandate, market, may, meet, might, minor, mitigate, moderate, moderation, modest,
+  monitor, no, note, objective, of, offer, offset, on, our, outlook, outside, pass, pay, performance, plan, please,
+  policy, positive, potential, practice, predictable, preservation, preserve, price, pricing, privacy, product, profile,
+  profit, profitable, prospect, protect, protect your wealth, protection, protects your wealth, provide, prudent,
+  purchasing power, quality, question, rate, reason, record, reduce, regulation, regulatory, reject, reliable, remain,
+  request, resilience, resilient, resist, restriction, retirement, return, revenue, review, rising prices, risk, risky,
+  robust, rule, s, safe, safer, safety, sales, scope, screen, secure, see, serve, service, social, solid, some, sound,
+  specialist, spread, stability, stable, steadier, steady, store, strategy, strength, strong, suit, suitable, summary,
+  supplier labor, supplier labour, supply, support, sustainability, swing, tend, term, thank, that, the, their,
+  therefore, to, tolerance, topic, track, traditional, typical, uncertain, uncertainty, under, unsuitable, valuation,
+  value, volatile, volatility, was, weak, were, what, why, wide, will, with, would, yes, yield, you, your
