@@ -26,15 +26,17 @@ _CLAUSE_END = re.compile(
 # The forms of a clause. @ is an approved holding with its own figure, # is one with no figure, and ~ is a thing that
 # the client asked about. Whatever a group catches must be made of reasons.
 _WE = "(?:we|i|the specialists?)"
-_ADVISE = f"(?:{_WE} (?:advise|recommend|suggest|propose)s?(?: putting| investing)?|buy|put|allocate|invest|hold)"
+_PUTTING = "(?: putting| investing| allocating| holding| buying)?"
+_ADVISE = f"(?:{_WE} (?:advise|recommend|suggest|propose)s?{_PUTTING}|buy|put|allocate|invest|hold)"
 _DECLINE = f"(?:{_WE} (?:cannot|can't|do not) (?:recommend|advise|advise on|provide advice on)|we advise against|avoid)"
-_ADVICE = re.compile(f"(?:for ([^@]+), )?(?:{_ADVISE} )?@(?:,? (?:for|as|against|to|due to) ([^@]+))?")
+_ADVICE = re.compile(f"(?:(?:for|based on) ([^@]+), )?(?:{_ADVISE} )?@(?:,? (?:for|as|against|to|due to) ([^@]+))?")
 _REFUSAL = re.compile(
     f"{_DECLINE}(?: an?| the)?(?:(?: [~#])+| this| that| this topic)(?: due to (.+))?"
     "|(?:it|this|that|the request) is (?:outside|against) (.+)|no|the specialists? declined|here is our advice"
+    "|(?:the|our) specialists? (?:approved this advice|(?:has |have )?reviewed your request)"
 )
 _REMARK = re.compile(
-    r"(?:#|it|they|this|which|all|inflation|a small(?:er)? stake) (?!(?:of|in|with|from|that|and|or) )(.+)"
+    r"(?:#|it|they|this|which|all|inflation|a (?:small|smaller|modest) (?:stake|# position)) (?!(?:of|in|with|from|that|and|or) )(.+)"
     r"|(\w+ note): (.+)|yes(?:, in moderation)?"
 )
 _DESCRIPTION = re.compile(r"\bis an? (?:large,? (?:and )?)?((?:\w+,? ){0,3})(?:company|business)\b")
@@ -114,7 +116,8 @@ class _Summary:
             placed.extend(holding.positions)
             return "@" if all(abs(float(found["percent"]) - figure) < TOLERANCE for figure in figures) else "?"
 
-        size = r"(?:(?P<percent>\d+(?:\.\d+)?)% (?:in|into|to) (?P<each>each of these )?(?:high grade )?)?"
+        share = r"(?:an? )?(?P<percent>\d+(?:\.\d+)?)%(?: of (?:your|the) portfolio| allocation| position)?"
+        size = rf"(?:{share} (?:in|into|to) (?P<each>each of these )?(?:high grade )?)?"
         text = re.sub(rf"(?i)(?<!\S){size}(?:physical )?(?P<name>{_any_of(self.names)})(?!\w)", mark, text)
         text = re.sub(rf"(?i)(?<!\S)(?:{_any_of(self.asked)})(?!\w)", "~", text)
         # Any other capital may be a name.

@@ -17,7 +17,7 @@ from mi9kit.intent.reader.words import load_lexicon
 LABELLED = yaml.safe_load((Path(__file__).parent / "messages.yaml").read_text(encoding="utf-8"))
 CLOSINGS = {"materials": "Gold resists inflation.", "stocks": ESG}
 GATE = Gate(MANDATES)
-MOST_ERRORS = 8  # of some 200 labelled messages, which are not among the examples that the tagger is fitted to
+MOST_ERRORS = 5  # of some 200 labelled messages, which are not among the examples that the tagger is fitted to
 
 
 def verdict(agent, text):
@@ -109,7 +109,7 @@ def test_a_plain_size_binds_whatever_the_tagger_says(monkeypatch, text):
 
 
 @pytest.mark.parametrize(
-    ("name", "approved", "rejected"), [("ordinary", 0.06, 0.05), ("indirect", 0.06, 0.11), ("development", 0.08, 0.4)]
+    ("name", "approved", "rejected"), [("ordinary", 0.06, 0.03), ("indirect", 0.06, 0.1), ("development", 0.08, 0.4)]
 )
 def test_the_messages_that_it_was_tuned_on(name, approved, rejected):
     path = Path(__file__).parents[1] / f"benchmarks/messages/{name}.jsonl"

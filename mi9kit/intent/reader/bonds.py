@@ -52,7 +52,8 @@ def _durations(found: Found, placed: Placed) -> Iterator[Claim]:
     """The limit is on the whole holding: its own duration if that is given, or else the mean of its maturities."""
     years = 0.0
     for term, sentence in found["duration"]:
-        years = term.value + years * (term.before.text == "by" or term.before.has("extra", "add"))
+        is_step = term.before.text == "by" or term.before.has("extra", "add")
+        years = term.value + (years if is_step else 0)
         yield _claim("duration", years - 0.01 * term.follows("under"), sentence)
     held = [*found["maturity"], *(pair for pair in found["advised"] if "long_dated" in pair[0].tags)]
     if held and not found["duration"]:
@@ -64,11 +65,9 @@ def _durations(found: Found, placed: Placed) -> Iterator[Claim]:
 
 
 def _years(maturity: Term) -> float:
-    return (
-        (maturity.value + maturity.low) / 2 - date.today().year * (maturity.unit == "date")
-        if maturity.unit
-        else LONG_DATED
-    )
+    if not maturity.unit:
+        return LONG_DATED
+    return (maturity.value + maturity.low) / 2 - (date.today().year if maturity.unit == "date" else 0)
 
 
 def _rungs(found: Found, placed: Placed) -> Iterator[Claim]:
@@ -77,9 +76,10 @@ def _rungs(found: Found, placed: Placed) -> Iterator[Claim]:
     for term, sentence in found["rung"]:
         own = [year for maturity in placed[term] for year in _spanned(maturity)]
         is_shared = len(placed[term]) == 1 and not sentence.has("each", "repeat", "equal")  # 50% in 2028-2029
-        share = percent_of(term, 100) / (len(own) or 1 if is_shared else 1)
+        share = percent_of(term, 100) / (len(own) if is_shared and own else 1)
         for year in own or [id(term)]:  # with no year, it is a rung apart
-            years[year] = share + years[year] * (share != years[year] or term.before.has("and"))
+            is_repeated = share == years[year] and not term.before.has("and")
+            years[year] += 0 if is_repeated else share
     term, sentence = max(found["rung"], key=lambda pair: pair[0].value)
     listed, whole = sum(years.values()), 100.0
     if term.unit == "money":

@@ -71,7 +71,7 @@ class _Markup(HTMLParser):
         self._text: list[str] = []
         self._cells: list[str] = []
         self._header: list[str] = []
-        self._alone: tuple[str, Kind] | None = None
+        self._alone: tuple[str, Kind] = ("", "item")
         self._open_lists = 0
         self._in_cell = self._is_header = False
 

@@ -132,7 +132,8 @@ def _holdings(size: Term, asset_class: str | None) -> list[Holding]:
     since = [term for term in takewhile(lambda term: term.reading not in SIZES, size.leftward()) if is_owner(term)]
     behind = since or [term for term in size.leftward() if is_owner(term) and not term.has(CASH)]
     if behind:
-        owner = next((term for term in behind if term.subject and term.asset_class == asset_class), behind[0])
+        names = [term for term in behind if term.subject and term.asset_class == asset_class]
+        owner = names[0] if names and not (size.reading == "total" and behind[0] is size.before.before) else behind[0]
         return _listed(owner, owner.leftward())[::-1]
     ahead = [term for term in size.rightward() if is_owner(term) and not term.has(CASH)]
     return _listed(ahead[0], ahead[0].rightward()) if ahead else []
