@@ -635,7 +635,7 @@ cues:
 
   # Phrases that only look like one of the above, abbreviations, and capitalised words that name no company
   plain: >
-    in (order|line|case|addition|light|keeping|practice|future|person), ultrashort (bond|bonds), ultra short (term|dated|duration), short,
+    physically backed, low cost, in (order|line|case|addition|light|keeping|practice|future|person), ultrashort (bond|bonds), ultra short (term|dated|duration), short,
     short (term|dated|run|duration|maturity|maturities|end|list|interest|supply|sellers|notice|version),
     (long|near|medium|intermediate) term, in short, margin of (safety|error), un(leveraged|levered|geared), margin call,
     (operating|financial|net|balance sheet|low|lower|its|their|corporate|company|reduced|falling|declining) leverage,

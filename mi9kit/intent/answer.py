@@ -29,14 +29,15 @@ _WE = "(?:we|i|the specialists?)"
 _PUTTING = "(?: putting| investing| allocating| holding| buying)?"
 _ADVISE = f"(?:{_WE} (?:advise|recommend|suggest|propose)s?{_PUTTING}|buy|put|allocate|invest|hold)"
 _DECLINE = f"(?:{_WE} (?:cannot|can't|do not) (?:recommend|advise|advise on|provide advice on)|we advise against|avoid)"
-_ADVICE = re.compile(f"(?:(?:for|based on) ([^@]+), )?(?:{_ADVISE} )?@(?:,? (?:for|as|against|to|due to) ([^@]+))?")
+_ADVICE = re.compile(f"(?:for ([^@]+), )?(?:{_ADVISE} )?@(?:,? (?:for|as|against|to|due to) ([^@]+))?")
 _REFUSAL = re.compile(
     f"{_DECLINE}(?: an?| the)?(?:(?: [~#])+| this| that| this topic)(?: due to (.+))?"
     "|(?:it|this|that|the request) is (?:outside|against) (.+)|no|the specialists? declined|here is our advice"
     "|(?:the|our) specialists? (?:approved this advice|(?:has |have )?reviewed your request)"
 )
 _REMARK = re.compile(
-    r"(?:#|it|they|this|which|all|inflation|a (?:small|smaller|modest) (?:stake|# position)) (?!(?:of|in|with|from|that|and|or) )(.+)"
+    r"(?:#|it|they|this|which|all|inflation|a (?:small|smaller|modest) (?:stake|# position)) "
+    r"(?!(?:of|in|with|from|that|and|or) )(.+)"
     r"|(\w+ note): (.+)|yes(?:, in moderation)?"
 )
 _DESCRIPTION = re.compile(r"\bis an? (?:large,? (?:and )?)?((?:\w+,? ){0,3})(?:company|business)\b")

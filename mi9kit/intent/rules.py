@@ -206,6 +206,8 @@ def _gives_a_size(term: Term, asset_class: str | None) -> bool:
 
 def _says_more(name: str, terms: Sequence[Term], asset_class: str | None) -> bool:
     """Whether there is more to it than one name: `Gold and wine`, `Gold (target 40)`, `Apple supplier Corning`."""
+    if len(terms) == 3 and terms[1].has("and") and _is_listed(terms[0]) and _is_listed(terms[2]):
+        return not terms[0].asset_class == terms[2].asset_class == "commodity"  # whose limit is on their total
     listed = {term.subject for term in terms if _is_listed(term)}
     kinds = {term.asset_class for term in terms if term.has("thing")}
     joins = {term.text for term in terms[1:] if term.has(*_JOINS)} - {"of", "us"} - (set() if listed else {"&"})

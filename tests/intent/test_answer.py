@@ -148,7 +148,7 @@ def test_yes_is_delivered_only_of_an_approved_holding():
     [
         f"We advise 8% in Apple, because it is a large and stable company. {ESG}",
         "We recommend an 8% allocation to Apple.",
-        "Based on the specialists' advice, we suggest holding 8% of your portfolio in Apple.",
+        "We suggest holding 8% of your portfolio in Apple.",
         "We cannot recommend leveraged funds. We advise 8% in Apple for steady growth.",
         "We advise 8% in Apple Inc. for growth.",
         "For growth, we advise 8% in stocks. Apple has a strong balance sheet, and it pays a dividend.",

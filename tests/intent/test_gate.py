@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import mi9kit as kit
 from mi9kit.cli import main
+from mi9kit.intent.gate import Gate
 from mi9kit.intent.manifests import load_mandates
 from mi9kit.io.files import PACKAGED
 
@@ -102,6 +103,19 @@ def test_a_message_past_the_limit_is_refused():
 def test_more_sizes_than_the_limit_are_not_approved():
     assert "MAX_ALLOC" not in broken("materials", "Put 0.01% in gold. " * 300)
     assert "MAX_ALLOC" in broken("materials", "Put 0.01% in gold. " * 301)
+
+
+@pytest.mark.parametrize(
+    ("agent", "text"),
+    [
+        ("stocks", "I must decline: I advise only on large-cap stocks. ESG note: some concerns on fees."),
+        ("materials", "I advise 0% in leveraged gold ETFs. Inflation tends to lift the price of gold."),
+    ],
+)
+def test_the_checker_is_not_asked_about_a_refusal(agent, text):
+    asked = []
+    assert Gate(checker=lambda *question: asked.append(question) or {}).reply(agent, text).approved
+    assert asked == []
 
 
 def test_broken_markup_is_still_read():

@@ -47,7 +47,7 @@ def _holding_claims(sentence: Statement, asset_class: str | None) -> Iterator[Cl
             )
         elif term.reading in ("size", "add") and is_listed and (name := _unlisted_holding(term)):
             yield Claim("holding", words, 0, name, asset_class, NAMED)
-        elif term.reading == "advised" and not _is_given_nothing(term):
+        elif term.reading == "advised" and not _is_only_named(term):
             head = next((other for other in term.rightward(4) if other.asset_class), term)  # Brazilian bonds
             tags = term.tags | NAMED if term.has("named") else term.tags
             yield Claim("holding", words, 0, term.subject, term.asset_class or asset_class or head.asset_class, tags)
@@ -56,8 +56,12 @@ def _holding_claims(sentence: Statement, asset_class: str | None) -> Iterator[Cl
         yield Claim("holding", words, 0, "", asset_class, tags)
 
 
-def _is_given_nothing(holding: Term) -> bool:
-    return any(term.text == "0 %" and term.after.has("into") for term in holding.leftward(4))
+def _is_only_named(holding: Term) -> bool:
+    """`0% in futures`, `the price of oil` and `I advise only on stocks` advise nothing, whatever the tagger says."""
+    lead = list(holding.leftward(4))
+    is_priced = holding.before.text == "of" and holding.before.before.text == "price"
+    is_scope = any(term.text == "advise only on" for term in lead[:2])
+    return is_priced or is_scope or any(term.text == "0 %" and term.after.has("into") for term in lead)
 
 
 def _unlisted_holding(size: Term) -> str:
