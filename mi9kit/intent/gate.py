@@ -48,10 +48,11 @@ class _Review:
         for rule in manifest.rules:
             if rule.check not in NOT_ON_CLAIMS and rule.check not in skip:
                 self.checked[rule.id] = None
-                for claim in breaches(rule, manifest, claims, cap):
-                    self.record(
-                        rule, [(claim.words, "typed" if claim.typed else "prose")], _DOUBT_FIXES.get(claim.doubt)
-                    )
+                found = list(breaches(rule, manifest, claims, cap))
+                certain = {claim.words for claim in found if not claim.doubt}  # these need no plainer wording
+                for claim in (claim for claim in found if not (claim.doubt and claim.words in certain)):
+                    source: Source = "typed" if claim.typed else "prose"
+                    self.record(rule, [(claim.words, source)], _DOUBT_FIXES.get(claim.doubt))
 
     def require(self, check: str, missing: Sequence[str], source: Source = "typed", fix: str | None = None) -> None:
         for rule in self.manifest.rules:

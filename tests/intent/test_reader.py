@@ -143,6 +143,10 @@ def test_the_instruction_fits_what_could_not_be_accounted_for(text, instruction)
     assert instruction in verdict("materials", text).revision_instructions
 
 
+def test_a_stated_breach_is_not_asked_to_be_stated_plainly():
+    assert "plainly" not in verdict("materials", "Put 50% in gold each quarter.").revision_instructions
+
+
 def test_a_word_file_of_version_2_brings_its_own_cues_and_reasons():
     lexicon = load_lexicon(Path(__file__).parents[1] / "formats/v2/intent/words.yaml")
     found = terms.read_terms("Stash bullion, then assay", "commodity", lexicon)
