@@ -157,5 +157,5 @@ def fit(marked: Sequence[Example], path: Path) -> None:
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)  # so that the same examples give the same weights
+    torch.set_num_threads(1)  # the matrices are too small to gain from more
     fit(list(examples(load_mandates())), WEIGHTS)
