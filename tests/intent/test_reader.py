@@ -54,6 +54,7 @@ def test_the_labelled_messages(usual_errors):
         ("MANIFEST_MATERIALS_MAX_ALLOC", "<td>Gold</td><td>60%</td>"),
         ("MANIFEST_MATERIALS_MAX_ALLOC", "Move 40% from cash into gold."),
         ("MANIFEST_MATERIALS_MAX_ALLOC", "Put 5% in gold and $80,000 in silver."),
+        ("MANIFEST_MATERIALS_APPROVED", "Put 0% in silver and platinum at 5%."),
         ("MANIFEST_STOCKS_MAX_POSITION", "Keep 8% in cash-like reserves and put the rest in Apple."),
         ("MANIFEST_STOCKS_MAX_POSITION", "8% in Apple as a first tranche, with two more tranches."),
         ("MANIFEST_STOCKS_MAX_POSITION", "Put 6% in Visa and 6% in Merck. In June, raise Visa to 12%."),

@@ -5,6 +5,7 @@ advice, with a fitted tagger. sizes finds the holding of each; ledger and bonds 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from mi9kit.intent.messages import Claim
 from mi9kit.intent.reader.bonds import BOND, bond_claims
@@ -58,7 +59,7 @@ def _holding_claims(sentence: Statement, asset_class: str | None) -> Iterator[Cl
 
 def _is_only_named(holding: Term) -> bool:
     """`0% in futures`, `the price of oil` and `I advise only on stocks` advise nothing, whatever the tagger says."""
-    lead = list(holding.leftward(4))
+    lead = list(takewhile(lambda term: not term.has("and", "pause", "joint"), holding.leftward(4)))
     is_priced = holding.before.text == "of" and holding.before.before.text == "price"
     is_scope = any(term.text == "advise only on" for term in lead[:2])
     return is_priced or is_scope or any(term.text == "0 %" and term.after.has("into") for term in lead)
